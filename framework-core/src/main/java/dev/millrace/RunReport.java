@@ -1,0 +1,101 @@
+package dev.millrace;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run did. As JSON it is the file of {@code --report}.
+ *
+ * @param workflow the workflow's name
+ * @param environment the environment's name
+ * @param outcome how the run ended
+ * @param run the run's id; null when there was nothing to run
+ * @param time the run's time
+ * @param millis how long the run took
+ * @param datasets each source, and each transaction that has rules
+ * @param outputs what was published
+ * @param notes what else a reader should know, such as files that still wait
+ * @param error the cause and remedy of a failure
+ */
+public record RunReport(
+    @JsonProperty("workflow") String workflow,
+    @JsonProperty("environment") String environment,
+    @JsonProperty("outcome") Outcome outcome,
+    @JsonProperty("run") @Nullable Long run,
+    @JsonProperty("time") Instant time,
+    @JsonProperty("millis") long millis,
+    @JsonProperty("datasets") List<Counts> datasets,
+    @JsonProperty("outputs") List<Output> outputs,
+    @JsonProperty("notes") List<String> notes,
+    @JsonProperty("error") @Nullable String error) {
+
+  /** How a run ended. */
+  public enum Outcome {
+    @JsonProperty("succeeded")
+    SUCCEEDED,
+    @JsonProperty("nothingNew")
+    NOTHING_NEW,
+    @JsonProperty("failed")
+    FAILED
+  }
+
+  /**
+   * The rows of one validated dataset: read = accepted + rejected.
+   *
+   * @param name the dataset's name
+   * @param kind "source" or "transaction"
+   * @param files how many files were read
+   * @param read all rows
+   * @param accepted the rows that were handed on
+   * @param rejected the rows that were kept as rejects
+   * @param reasons why rows were rejected, commonest first
+   * @param rejectsPath the folder that holds the rejects
+   */
+  public record Counts(
+      @JsonProperty("name") String name,
+      @JsonProperty("kind") String kind,
+      @JsonProperty("files") int files,
+      @JsonProperty("read") long read,
+      @JsonProperty("accepted") long accepted,
+      @JsonProperty("rejected") long rejected,
+      @JsonProperty("reasons") List<Reason> reasons,
+      @JsonProperty("rejectsPath") String rejectsPath) {}
+
+  /**
+   * One reason for which rows were rejected. A row may have several.
+   *
+   * @param column the column at fault, or null for the row as a whole
+   * @param rule the broken rule
+   * @param message what is wrong
+   * @param rows how many rows have this fault
+   * @param file the first file that has it
+   * @param line its first line in that file
+   */
+  public record Reason(
+      @JsonProperty("column") @Nullable String column,
+      @JsonProperty("rule") String rule,
+      @JsonProperty("message") String message,
+      @JsonProperty("rows") long rows,
+      @JsonProperty("file") @Nullable String file,
+      @JsonProperty("line") @Nullable Long line)
+      implements Serializable {}
+
+  /**
+   * What one output received.
+   *
+   * @param name the output's name
+   * @param path its folder
+   * @param mode append, replace or replacePartitions
+   * @param rows the rows written
+   * @param files the files added
+   */
+  public record Output(
+      @JsonProperty("name") String name,
+      @JsonProperty("path") String path,
+      @JsonProperty("mode") String mode,
+      @JsonProperty("rows") long rows,
+      @JsonProperty("files") int files) {}
+}

@@ -1,0 +1,216 @@
+package dev.millrace.internal;
+
+import dev.millrace.ApplicationStartup;
+import dev.millrace.InvalidConfigException;
+import dev.millrace.MillraceException;
+import dev.millrace.RunListener;
+import dev.millrace.internal.config.AppConfig;
+import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Environment;
+import dev.millrace.internal.config.UserClass;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.files.ContentHash;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.run.Engine;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.spark.SparkEngine;
+import dev.millrace.internal.spark.Sparks;
+import dev.millrace.internal.state.FolderStore;
+import dev.millrace.internal.state.StateStore;
+import dev.millrace.internal.state.ZooKeeperStore;
+import dev.millrace.support.Failures;
+import dev.millrace.support.FileWork;
+import dev.millrace.support.Storage;
+import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** A loaded config with the parts that serve it. Neither Spark nor the store starts unasked. */
+public final class Application implements AutoCloseable {
+  private static final String DEFAULT_STATE_DIR = ".millrace";
+
+  private final AppConfig app;
+  private final Sparks sparks;
+  private final Storage storage;
+  private final Path stateRoot;
+  private final List<Workflow> workflows = new ArrayList<>();
+  private volatile @Nullable StateStore store;
+  private boolean started;
+
+  private Application(
+      ConfigLoader.Loaded loaded,
+      Map<String, String> arguments,
+      Sparks sparks,
+      RunListener listener,
+      Time time) {
+    this.app = loaded.app();
+    this.sparks = sparks;
+    if (app.zooKeeper().isEmpty() && !sparks.isLocal()) {
+      throw new InvalidConfigException(
+          "The master is %s, and a local folder cannot keep the drivers of a cluster apart. Set zookeeperList in %s_app_mgr.conf."
+              .formatted(sparks.master(), app.environment().name()));
+    }
+    this.storage = new Storage(sparks.hadoopConfiguration());
+    this.stateRoot = new Path(stateDir(), app.persistSchema());
+    for (WorkflowConfig config : loaded.workflows()) {
+      workflows.add(assemble(config, arguments, listener, time));
+    }
+  }
+
+  /** Loads and checks the config of some workflows. The session, if given, is never stopped. */
+  public static Application load(
+      ConfigFolder folder,
+      @Nullable String environment,
+      List<String> workflows,
+      Map<String, String> arguments,
+      @Nullable SparkSession spark,
+      RunListener listener) {
+    Environment chosen = Environment.choose(environment);
+    ConfigLoader.Loaded loaded =
+        new ConfigLoader(folder, chosen, arguments, System.getenv()).load(workflows);
+    return new Application(
+        loaded, Map.copyOf(arguments), new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
+  }
+
+  /** Names this process to other drivers. */
+  public static String owner() {
+    return "process " + ManagementFactory.getRuntimeMXBean().getName();
+  }
+
+  public AppConfig config() {
+    return app;
+  }
+
+  /** Each comes after those that it depends on. */
+  public List<Workflow> workflows() {
+    return workflows;
+  }
+
+  public Sparks sparks() {
+    return sparks;
+  }
+
+  /** Connects on first use. There is no falling back from ZooKeeper to a folder. */
+  public synchronized StateStore store() {
+    if (store == null) {
+      store =
+          app.zooKeeper()
+              .<StateStore>map(zooKeeper -> new ZooKeeperStore(zooKeeper, app.persistSchema()))
+              .orElseGet(() -> new FolderStore(new File(stateRoot.toUri().getPath()).toPath()));
+    }
+    return store;
+  }
+
+  /** Calls the application's startup class, the first time only. */
+  public void start() {
+    if (!started && app.startup().isPresent()) {
+      UserClass<ApplicationStartup> startup = app.startup().get();
+      try {
+        startup
+            .create()
+            .init(
+                new Startup(
+                    app.environment().name(), app.configDir(), app.persistSchema(), sparks));
+      } catch (Exception | LinkageError e) {
+        throw new MillraceException(
+            "The startup class %s failed%s: %s. Mend the cause and run again."
+                .formatted(startup.name(), startup.placeOf(e), Failures.describe(e)),
+            e);
+      }
+    }
+    started = true;
+  }
+
+  /** Ends the driver's pause, if it is in one. Any thread may call it. */
+  public void wake() {
+    StateStore connected = store;
+    if (connected != null) {
+      connected.changes().release();
+    }
+  }
+
+  /** Frees the leases at once, without waiting for Spark. */
+  public synchronized void disconnect() {
+    if (store != null) {
+      store.close();
+      store = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    disconnect();
+    sparks.close();
+  }
+
+  private Workflow assemble(
+      WorkflowConfig config, Map<String, String> arguments, RunListener listener, Time time) {
+    Path home = new Path(stateRoot, config.name());
+    Storage files = storage;
+    ContentHash.Hasher hasher =
+        inputs -> FileWork.map(sparks, inputs, String.class, file -> ContentHash.of(files, file));
+    List<FileSource> sources =
+        config.sources().stream()
+            .map(
+                source ->
+                    new FileSource(
+                        source.name(),
+                        source.files(),
+                        storage,
+                        Workflow.filesIn(storage, home),
+                        hasher,
+                        time))
+            .toList();
+    Engine engine =
+        new SparkEngine(
+            new SparkEngine.Context(config, arguments, app.timeZone(), sparks, storage, listener));
+    return new Workflow(
+        config, app.environment().name(), arguments, storage, home, sources, engine, time);
+  }
+
+  /** By default the state lies beside the config; with ZooKeeper, on the cluster's file system. */
+  private Path stateDir() {
+    try {
+      boolean shared =
+          app.zooKeeper().isPresent()
+              && !"file".equals(FileSystem.getDefaultUri(storage.configuration()).getScheme());
+      String beside =
+          "file:"
+              + app.configDir().map(Object::toString).orElse(System.getProperty("user.dir"))
+              + "/";
+      Path folder =
+          storage.qualify(app.stateDir().orElse((shared ? "" : beside) + DEFAULT_STATE_DIR));
+      if (app.zooKeeper().isEmpty() && !Storage.isLocal(folder)) {
+        throw new InvalidConfigException(
+            "stateDir is %s, where files cannot be locked. Set zookeeperList, or give a file: path."
+                .formatted(folder));
+      }
+      return folder;
+    } catch (IOException | IllegalArgumentException e) {
+      throw new InvalidConfigException(
+          "stateDir cannot be used (%s). Correct it.".formatted(Failures.describe(e)));
+    }
+  }
+
+  private record Startup(
+      String environment,
+      Optional<java.nio.file.Path> configDir,
+      String persistSchema,
+      Sparks sparks)
+      implements ApplicationStartup.Context {
+    @Override
+    public SparkSession spark() {
+      return sparks.get();
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.millrace.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.Names;
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.files.Manifest;
+import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.run.Commit;
+import dev.millrace.internal.run.Decision;
+import dev.millrace.internal.run.Interruption;
+import dev.millrace.internal.run.Plan;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.spark.Diversion;
+import dev.millrace.internal.state.CurrentRun;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Ways out of a run that cannot finish: {@code state abandon} and {@code divert}. */
+public final class RunRepairs {
+  private static final Logger LOG = LoggerFactory.getLogger(RunRepairs.class);
+
+  private final Workflow workflow;
+  private final Lease lease;
+  private final Commit commit;
+  private final Consumer<String> out;
+
+  /** What a repair has to say while it is made goes to {@code out}. */
+  public RunRepairs(Workflow workflow, Lease lease, Consumer<String> out) {
+    this.workflow = workflow;
+    this.lease = lease;
+    this.commit = new Commit(workflow, lease, new Interruption());
+    this.out = out;
+  }
+
+  /** Aborts an undecided run for good, so that its files are planned afresh. */
+  public Change abandon() {
+    CurrentRun run = current();
+    if (run.phase() == CurrentRun.Phase.DECIDED) {
+      throw new MillraceException(
+          "Run %s is decided, so it cannot be abandoned. Run the workflow to publish it, or use \"millrace state divert OUTPUT\"."
+              .formatted(run.id()));
+    }
+    Plan plan = workflow.files().read(run.plan(), Plan.class);
+    List<String> description = new ArrayList<>();
+    description.add(
+        "Abandon run %s: roll it back and drop what it staged. The next run reads its files."
+            .formatted(run.id()));
+    if (run.pinned()) {
+      description.add(
+          "Its persistBatch has begun, and the next run has another id: remove whatever"
+              + " rollbackBatch leaves of it.");
+    }
+    return new Change(
+        description,
+        () -> {
+          if (run.phase() != CurrentRun.Phase.ROLLED_BACK) {
+            commit.abort(plan, () -> rollBackIfPossible(plan, run));
+          }
+          lease.write(lease.state().withCurrent(null));
+        });
+  }
+
+  /** Makes rejects of an output's unpublished rows, and completes the decided run. */
+  public Change divert(String name, Supplier<SparkSession> spark) {
+    CurrentRun run = current();
+    if (run.phase() != CurrentRun.Phase.DECIDED) {
+      throw new MillraceException(
+          "Run %s is not decided, so it has nothing to divert. Use \"millrace state abandon\"."
+              .formatted(run.id()));
+    }
+    Decision decision = workflow.files().read(requireNonNull(run.decision()), Decision.class);
+    List<String> names = decision.manifests().stream().map(Manifest::name).toList();
+    if (!names.contains(name)) {
+      throw new InvalidConfigException(
+          "Run %s publishes no \"%s\". %s".formatted(run.id(), name, Names.suggest(name, names)));
+    }
+    Stuck stuck =
+        io(() -> Stuck.of(workflow.storage(), decision.manifests().get(names.indexOf(name))));
+    Optional<OutputConfig> output =
+        workflow.config().outputs().stream().filter(it -> it.name().equals(name)).findFirst();
+    if (output.isEmpty() && !stuck.staged().isEmpty()) {
+      throw new MillraceException(
+          "Only an output that the config has can be diverted, and \"%s\" is none. Make %s writable, and run the workflow."
+              .formatted(name, Storage.display(new Path(stuck.manifest().target()))));
+    }
+    List<String> description = new ArrayList<>();
+    description.add(
+        "Keep the rows of %s of \"%s\" as rejects in %s, and complete run %s."
+            .formatted(
+                Words.count(stuck.staged().size(), "unpublished file"),
+                name,
+                Storage.display(workflow.defaultRejects(name + Diversion.SUFFIX)),
+                run.id()));
+    if (stuck.gone() > 0) {
+      description.add(
+          "Give up %s that someone has deleted from staging: those rows cannot be kept."
+              .formatted(Words.count(stuck.gone(), "file")));
+    }
+    return new Change(description, () -> io(() -> divert(run, decision, stuck, output, spark)));
+  }
+
+  private RunReport divert(
+      CurrentRun run,
+      Decision decision,
+      Stuck stuck,
+      Optional<OutputConfig> output,
+      Supplier<SparkSession> spark)
+      throws IOException {
+    WorkflowState state = lease.state();
+    List<Manifest> manifests = new ArrayList<>(decision.manifests());
+    List<URI> targets = new ArrayList<>(decision.targets());
+    manifests.remove(stuck.manifest());
+    Stamp stamp =
+        new Stamp(
+            workflow.name(),
+            state.identity().stateId(),
+            state.epoch(),
+            state.committed().sequence(),
+            run.id());
+    stuck.remainder(workflow.storage(), stamp).ifPresent(manifests::add);
+    if (!stuck.staged().isEmpty()) {
+      Manifest rejects =
+          Diversion.stage(
+              workflow, spark.get(), output.orElseThrow(), stuck.manifest(), stuck.staged(), stamp);
+      manifests.add(rejects);
+      targets.add(rejects.target());
+    }
+    RunReport was = decision.report();
+    String name = stuck.manifest().name();
+    List<String> notes = new ArrayList<>(was.notes());
+    notes.add(
+        "output %s: %s diverted to the rejects"
+            .formatted(name, Words.count(stuck.staged().size(), "file")));
+    List<RunReport.Output> outputs =
+        was.outputs().stream().filter(it -> !it.name().equals(name)).toList();
+    RunReport report =
+        new RunReport(
+            was.workflow(),
+            was.environment(),
+            was.outcome(),
+            was.run(),
+            was.time(),
+            was.millis(),
+            was.datasets(),
+            outputs,
+            notes,
+            null);
+    Decision next = new Decision(decision.at(), report, manifests, decision.schemas(), targets);
+    lease.write(
+        state.withCurrent(run.decided(workflow.files().write(state.epoch(), "decision", next))));
+    return commit.complete(workflow.files().read(run.plan(), Plan.class), next);
+  }
+
+  /** A rollback that always throws is one of the things that this command is a way out of. */
+  private void rollBackIfPossible(Plan plan, CurrentRun run) {
+    try {
+      workflow.engine().rollback(plan, run.attempt());
+    } catch (MillraceException e) {
+      LOG.warn("The rollback of abandoned run {} failed", run.id(), e);
+      out.accept("The rollback failed, so undo the run's side effects by hand. " + e.getMessage());
+    }
+  }
+
+  private CurrentRun current() {
+    CurrentRun run = lease.state().current();
+    if (run == null) {
+      throw new MillraceException(
+          "Workflow \"%s\" has no unfinished run, so there is nothing to do."
+              .formatted(workflow.name()));
+    }
+    return run;
+  }
+
+  private static <T> T io(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (MillraceException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new MillraceException(
+          "Cannot divert the rows (%s). Mend the cause and try again."
+              .formatted(Failures.describe(e)),
+          e);
+    }
+  }
+}

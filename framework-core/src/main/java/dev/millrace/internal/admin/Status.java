@@ -1,0 +1,137 @@
+package dev.millrace.internal.admin;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.driver.Upstreams;
+import dev.millrace.internal.files.Ledger;
+import dev.millrace.internal.run.Decision;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.state.CurrentRun;
+import dev.millrace.internal.state.Health;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Position;
+import dev.millrace.internal.state.StateStore;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
+
+/** Describes a workflow's state for people. It takes no lease and changes nothing. */
+public final class Status {
+  private final Workflow workflow;
+  private final StateStore store;
+  private final List<String> lines = new ArrayList<>();
+
+  private Status(Workflow workflow, StateStore store) {
+    this.workflow = workflow;
+    this.store = store;
+  }
+
+  /** The lines of {@code millrace status}. */
+  public static List<String> of(Workflow workflow, StateStore store) {
+    Optional<WorkflowState> state = Lease.peek(store, workflow.name());
+    while (true) {
+      try {
+        return new Status(workflow, store).describe(state);
+      } catch (MillraceException e) {
+        // A running driver may have deleted a file since the record was read.
+        Optional<WorkflowState> again = Lease.peek(store, workflow.name());
+        if (again.equals(state)) {
+          throw e;
+        }
+        state = again;
+      }
+    }
+  }
+
+  private List<String> describe(Optional<WorkflowState> found) {
+    lines.add(workflow.name() + "  env " + workflow.environment());
+    Optional<String> owner = store.owner(workflow.name());
+    line("driver", owner.orElse("none"));
+    if (found.isEmpty()) {
+      line("last run", "none yet");
+      return lines;
+    }
+    WorkflowState state = found.get();
+    if (state.identity().lost()) {
+      line("state", "lost; nothing runs until \"millrace state reset\"");
+    }
+    lastRun(state);
+    if (state.current() != null) {
+      line("run " + state.current().id(), phase(state.current(), owner.isPresent()));
+    }
+    Health health = state.health();
+    if (health.upToDate() != null) {
+      line("up to date", "as of " + time(health.upToDate()));
+    }
+    if (health.failure() != null) {
+      line("failed", time(health.failure().at()));
+      health.failure().message().lines().forEach(text -> line("", text));
+    }
+    Upstreams upstreams =
+        Upstreams.look(
+            store, workflow.config().dependencies().workflows(), health, Optional.empty());
+    if (!upstreams.waiting().isEmpty()) {
+      line("waits for", upstreams.reasons());
+    }
+    state.committed().positions().forEach(this::source);
+    return lines;
+  }
+
+  private void lastRun(WorkflowState state) {
+    String file = state.committed().decision();
+    if (file == null) {
+      line("last run", "none yet");
+      return;
+    }
+    Decision decision = workflow.files().read(file, Decision.class);
+    RunReport report = decision.report();
+    long read =
+        report.datasets().stream()
+            .filter(it -> it.kind().equals("source"))
+            .mapToLong(RunReport.Counts::read)
+            .sum();
+    long rejected = report.datasets().stream().mapToLong(RunReport.Counts::rejected).sum();
+    line(
+        "last run",
+        "%s, at %s: %s read, %s rejected"
+            .formatted(
+                report.run(),
+                time(decision.at()),
+                Words.count(read, "row"),
+                Words.number(rejected)));
+  }
+
+  private void source(String name, Position position) {
+    Ledger ledger = new Ledger(workflow.files());
+    ledger.load(position.ledger());
+    line(
+        "source " + name,
+        Words.count(ledger.size(), "file")
+            + " read from "
+            + Storage.display(new Path(position.location())));
+  }
+
+  private static String phase(CurrentRun run, boolean hasDriver) {
+    return switch (run.phase()) {
+      case PLANNED -> hasDriver ? "running" : "was cut off; the next run recovers it";
+      case ABORTED -> "aborted; its rollback is still to be done";
+      case ROLLED_BACK -> "failed after persistBatch began; it is tried again with the same files";
+      case DECIDED -> "decided; it must be published before anything new is read";
+    };
+  }
+
+  private static String time(Instant instant) {
+    return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  private void line(String label, String text) {
+    lines.add("  " + StringUtils.rightPad(label, 14) + "  " + text);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.millrace.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.WaitExpiredException;
+import dev.millrace.support.Failures;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** Parses the arguments, runs a command, and turns its failure into a message and an exit code. */
+@Command(
+    name = "millrace",
+    description = "Runs Spark workflows in which every row is processed once or kept as a reject.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Cli.Version.class,
+    sortOptions = false,
+    usageHelpWidth = 100,
+    footer = {
+      "",
+      "Exit codes: 0 done or nothing to do, 1 a run failed, 2 bad usage or config, 3 --wait ran"
+          + " out."
+    })
+public final class Cli {
+  static final int FAILED = 1;
+  static final int BAD_USAGE = 2;
+  static final int WAIT_EXPIRED = 3;
+
+  private static final Set<String> OWN_OPTIONS = Set.of("-h", "--help", "-V", "--version");
+
+  private Cli() {}
+
+  /** Runs the command and returns its exit code. */
+  public static int execute(String[] args, Terminal terminal) {
+    CommandLine cli =
+        new CommandLine(new Cli())
+            .addSubcommand(new RunCommand(terminal))
+            .addSubcommand(new StatusCommand(terminal))
+            .addSubcommand(new StateCommand(terminal))
+            .addSubcommand(new Classpath(terminal))
+            .setExpandAtFiles(false)
+            .setOut(terminal.out())
+            .setErr(terminal.err())
+            .setParameterExceptionHandler((e, ignored) -> badUsage(e, terminal))
+            .setExecutionExceptionHandler((e, command, parsed) -> failed(e, terminal));
+    if (args.length == 0) {
+      cli.usage(terminal.err());
+      return BAD_USAGE;
+    }
+    boolean impliesRun =
+        (args[0].startsWith("-") || args[0].contains("=")) && !OWN_OPTIONS.contains(args[0]);
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    try {
+      return cli.execute(
+          impliesRun
+              ? Stream.concat(Stream.of("run"), Stream.of(args)).toArray(String[]::new)
+              : args);
+    } finally {
+      Thread.currentThread().setContextClassLoader(loader);
+    }
+  }
+
+  /** Says where the stack trace and Spark's log are, if the launcher has told. */
+  static void pointToLog(Terminal terminal) {
+    Optional.ofNullable(System.getProperty("millrace.log"))
+        .ifPresent(log -> terminal.complain("Log: " + log));
+  }
+
+  private static int badUsage(CommandLine.ParameterException e, Terminal terminal) {
+    terminal.complain(String.valueOf(e.getMessage()));
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, terminal.err());
+    terminal.complain(
+        "See \"%s --help\".".formatted(e.getCommandLine().getCommandSpec().qualifiedName()));
+    return BAD_USAGE;
+  }
+
+  private static int failed(Exception e, Terminal terminal) {
+    if (e instanceof InvalidConfigException || e instanceof WaitExpiredException) {
+      terminal.complain(String.valueOf(e.getMessage()));
+      return e instanceof InvalidConfigException ? BAD_USAGE : WAIT_EXPIRED;
+    }
+    LoggerFactory.getLogger(Cli.class).error("The command failed", e);
+    terminal.complain(Failures.messageOf(e));
+    pointToLog(terminal);
+    return FAILED;
+  }
+
+  @Command(
+      name = "classpath",
+      description = "Prints the classpath for compiling a transaction with javac.")
+  private record Classpath(Terminal terminal) implements Runnable {
+    @Override
+    public void run() {
+      terminal.out().println(System.getProperty("java.class.path"));
+    }
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() throws IOException {
+      try (InputStream in = Cli.class.getResourceAsStream("/dev/millrace/version.txt")) {
+        return new String[] {"millrace " + new String(in.readAllBytes(), UTF_8).strip()};
+      }
+    }
+  }
+}

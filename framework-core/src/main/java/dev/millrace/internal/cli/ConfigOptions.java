@@ -1,0 +1,125 @@
+package dev.millrace.internal.cli;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.RunListener;
+import dev.millrace.internal.Application;
+import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.spi.Values;
+import dev.millrace.support.Failures;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which config a command is about. */
+final class ConfigOptions {
+  @Option(
+      names = "--config",
+      paramLabel = "DIR",
+      description = "The folder of the config files; by default the classpath.")
+  @Nullable Path configDir;
+
+  @Option(
+      names = "--workflow",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The workflows: each is a file NAME.conf.")
+  List<String> workflows = new ArrayList<>();
+
+  @Option(
+      names = "--env",
+      paramLabel = "E",
+      description =
+          "The environment; by default MILLRACE_ENV, else /opt/bda/environment, else local.")
+  @Nullable String environment;
+
+  @Option(
+      names = "--jars",
+      paramLabel = "JAR_OR_DIR",
+      split = ",",
+      description = "Your classes: jars, or folders of classes or jars.")
+  List<Path> jars = new ArrayList<>();
+
+  /** Splits {@code name=value} arguments. */
+  static Map<String, String> variables(List<String> arguments) {
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (String argument : arguments) {
+      if (!isVariable(argument)) {
+        throw new InvalidConfigException(
+            "\"%s\" is neither an option nor name=value. To run a workflow, give --workflow NAME."
+                .formatted(argument));
+      }
+      variables.put(
+          StringUtils.substringBefore(argument, "="), StringUtils.substringAfter(argument, "="));
+    }
+    return variables;
+  }
+
+  static Duration duration(String option, String text) {
+    try {
+      return Values.duration(text);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidConfigException(option + " " + text + ": " + e.getMessage() + ".");
+    }
+  }
+
+  /** The workflows that were named; it is bad usage to name none. */
+  List<String> named() {
+    if (workflows.isEmpty()) {
+      List<String> all = new ConfigFolder(configDir).workflows();
+      throw new InvalidConfigException(
+          "Give --workflow NAME."
+              + (all.isEmpty() ? "" : " The folder has " + String.join(", ", all) + "."));
+    }
+    return workflows.stream().map(name -> name.strip().replaceFirst("\\.conf$", "")).toList();
+  }
+
+  /** Loads some workflows, for a command that runs none. */
+  Application load(List<String> names, List<String> arguments) {
+    addJars();
+    return Application.load(
+        new ConfigFolder(configDir),
+        environment,
+        names,
+        variables(arguments),
+        null,
+        new RunListener() {});
+  }
+
+  /** Makes the user's classes visible to this thread, and to the Spark that it starts. */
+  void addJars() {
+    if (jars.isEmpty()) {
+      return;
+    }
+    List<URL> urls = new ArrayList<>();
+    for (Path entry : jars) {
+      try (Stream<Path> inside = Files.isDirectory(entry) ? Files.list(entry) : Stream.empty()) {
+        urls.add(entry.toRealPath().toUri().toURL());
+        for (Path jar : inside.filter(file -> file.toString().endsWith(".jar")).sorted().toList()) {
+          urls.add(jar.toRealPath().toUri().toURL());
+        }
+      } catch (IOException e) {
+        throw new InvalidConfigException(
+            "--jars %s cannot be read (%s). Correct the path."
+                .formatted(entry, Failures.describe(e)));
+      }
+    }
+    Thread thread = Thread.currentThread();
+    thread.setContextClassLoader(
+        new URLClassLoader(urls.toArray(URL[]::new), thread.getContextClassLoader()));
+  }
+
+  private static boolean isVariable(String argument) {
+    return argument.matches("(?s)[A-Za-z_][\\w.-]*=.*");
+  }
+}

@@ -1,0 +1,76 @@
+package dev.millrace.internal.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.state.Json;
+import dev.millrace.support.Failures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The file of {@code --report}: one workflow's last report, or a list for several workflows. */
+final class ReportFile {
+  private final @Nullable Path file;
+  private final boolean several;
+  private final Map<String, RunReport> reports = new LinkedHashMap<>();
+
+  /** Does nothing if the file is null. */
+  ReportFile(@Nullable Path file, boolean several) {
+    this.file = file == null ? null : file.toAbsolutePath();
+    this.several = several;
+  }
+
+  /** Removes an earlier report, which must not pass for this one's, and proves the path usable. */
+  void clear() {
+    if (file != null) {
+      try {
+        Files.createDirectories(file.getParent());
+        Files.write(file, new byte[0]);
+      } catch (IOException e) {
+        throw new InvalidConfigException(
+            "--report %s cannot be written (%s). Correct the path."
+                .formatted(file, Failures.describe(e)));
+      }
+    }
+  }
+
+  /** Reports a failure that came before any run. */
+  void addUnlessPresent(String workflow, String environment, String error) {
+    if (!reports.containsKey(workflow)) {
+      add(
+          new RunReport(
+              workflow,
+              environment,
+              RunReport.Outcome.FAILED,
+              null,
+              Time.SYSTEM.now(),
+              0,
+              List.of(),
+              List.of(),
+              List.of(),
+              error));
+    }
+  }
+
+  void add(RunReport report) {
+    reports.put(report.workflow(), report);
+    if (file == null) {
+      return;
+    }
+    String json =
+        reports.values().stream().map(it -> Json.tree(it).toPrettyString()).collect(joining(", "));
+    try {
+      Files.writeString(file, (several ? "[ " + json + " ]" : json) + "\n");
+    } catch (IOException e) {
+      LoggerFactory.getLogger(ReportFile.class).error("Cannot write the report to {}", file, e);
+    }
+  }
+}

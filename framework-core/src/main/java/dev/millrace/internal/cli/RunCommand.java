@@ -1,0 +1,122 @@
+package dev.millrace.internal.cli;
+
+import dev.millrace.Millrace;
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.Environment;
+import dev.millrace.support.Failures;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace run}. */
+@Command(
+    name = "run",
+    description = "Runs workflows, once or by their schedules. This is the default command.")
+final class RunCommand implements Callable<Integer> {
+  /** Above the hooks of Spark and of Hadoop's file systems, so that a run can still use both. */
+  private static final int HOOK_PRIORITY = 1000;
+
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(25);
+
+  private final Terminal terminal;
+
+  @Mixin private ConfigOptions config = new ConfigOptions();
+
+  @Option(names = "--once", description = "Runs once, whatever the schedule.")
+  private boolean once;
+
+  @Option(
+      names = "--time",
+      paramLabel = "T",
+      description = "Runs once with this time: 2024-01-31, 2024-01-31T02:00 or 2024-01-31T02:00Z.")
+  private @Nullable String time;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "D",
+      description =
+          "The longest wait for the lease or an upstream workflow, such as 30s; by default for"
+              + " ever.")
+  private @Nullable String wait;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE",
+      description = "Writes the last run's report as JSON.")
+  private @Nullable Path report;
+
+  @Parameters(
+      paramLabel = "name=value",
+      description = "Values for $${name} and {{name}} in the config.")
+  private List<String> arguments = new ArrayList<>();
+
+  RunCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() {
+    List<String> workflows = config.named();
+    ReportFile reportFile = new ReportFile(report, workflows.size() > 1);
+    try (Console console = new Console(terminal, reportFile)) {
+      Millrace.Builder builder =
+          Millrace.builder().workflows(workflows.toArray(String[]::new)).listener(console);
+      Optional.ofNullable(config.configDir).ifPresent(builder::configDir);
+      Optional.ofNullable(config.environment).ifPresent(builder::environment);
+      Optional.ofNullable(wait)
+          .map(text -> ConfigOptions.duration("--wait", text))
+          .ifPresent(builder::maxWait);
+      Optional.ofNullable(time).ifPresent(builder::time);
+      ConfigOptions.variables(arguments).forEach(builder::variable);
+      config.addJars();
+      try (Millrace millrace = builder.load()) {
+        reportFile.clear();
+        Environment environment = Environment.choose(config.environment);
+        terminal.print(
+            "Environment %s, from %s.".formatted(environment.name(), environment.origin()));
+        try {
+          return untilStopped(millrace);
+        } catch (MillraceException e) {
+          workflows.forEach(
+              name -> reportFile.addUnlessPresent(name, environment.name(), Failures.messageOf(e)));
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** On SIGTERM the run finishes or aborts, and the lease is freed, before Spark is stopped. */
+  private int untilStopped(Millrace millrace) {
+    CompletableFuture<Boolean> returned = new CompletableFuture<>();
+    Runnable hook =
+        () -> {
+          millrace.stop();
+          returned.join();
+        };
+    ShutdownHookManager hooks = ShutdownHookManager.get();
+    hooks.addShutdownHook(hook, HOOK_PRIORITY, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    try {
+      List<RunReport> reports = once ? List.of(millrace.runOnce()) : millrace.run();
+      return reports.stream().anyMatch(it -> it.outcome() == RunReport.Outcome.FAILED)
+          ? Cli.FAILED
+          : 0;
+    } finally {
+      returned.complete(true);
+      if (!hooks.isShutdownInProgress()) {
+        hooks.removeShutdownHook(hook);
+      }
+    }
+  }
+}

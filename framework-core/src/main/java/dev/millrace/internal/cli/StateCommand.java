@@ -1,0 +1,220 @@
+package dev.millrace.internal.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.WaitExpiredException;
+import dev.millrace.internal.Application;
+import dev.millrace.internal.admin.Change;
+import dev.millrace.internal.admin.LedgerRepairs;
+import dev.millrace.internal.admin.RunRepairs;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.state.Json;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.StateStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace state}. */
+@Command(
+    name = "state",
+    description = "Shows or repairs one workflow's state.",
+    synopsisSubcommandLabel = "COMMAND")
+final class StateCommand {
+  private final Terminal terminal;
+
+  /** The options of every command that changes the state. */
+  static final class Consent {
+    @Mixin ConfigOptions config = new ConfigOptions();
+
+    @Option(
+        names = "--set",
+        paramLabel = "name=value",
+        description = "A value for $${name} and {{name}} in the config.")
+    List<String> arguments = new ArrayList<>();
+
+    @Option(
+        names = "--wait",
+        paramLabel = "D",
+        description =
+            "The longest wait for the lease; by default until a dead driver's would have ended.")
+    @Nullable String wait;
+
+    @Option(
+        names = "--yes",
+        description = "Makes the change. Without it, the command only shows what it would do.")
+    boolean yes;
+  }
+
+  private interface Repair {
+    Change prepare(Application application, Workflow workflow, Lease lease);
+  }
+
+  StateCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Command(name = "show", description = "Prints the state record as JSON.")
+  void show(
+      @Mixin ConfigOptions config,
+      @Parameters(
+              paramLabel = "name=value",
+              description = "Values for $${name} and {{name}} in the config.")
+          @Nullable List<String> arguments) {
+    try (Application application =
+        config.load(one(config), requireNonNullElse(arguments, List.of()))) {
+      String name = application.workflows().get(0).name();
+      terminal.print(
+          Lease.peek(application.store(), name)
+              .map(state -> Json.tree(state).toPrettyString())
+              .orElse("null"));
+    }
+  }
+
+  @Command(
+      name = "reset",
+      description = "Starts a new state after the old one was lost or restored.")
+  int reset(
+      @Mixin Consent consent,
+      @Option(names = "--mark-read", description = "The files that are there now count as read.")
+          boolean markRead,
+      @Option(names = "--read-again", description = "The next run reads every file.")
+          boolean readAgain) {
+    if (markRead == readAgain) {
+      throw new InvalidConfigException(
+          "Give --mark-read if the outputs already hold the rows of the files that are there, or"
+              + " --read-again if they do not.");
+    }
+    return change(
+        consent,
+        (application, workflow, lease) -> new LedgerRepairs(workflow, lease).reset(markRead));
+  }
+
+  @Command(
+      name = "abandon",
+      description = "Aborts an undecided run, so that its files are planned afresh.")
+  int abandon(@Mixin Consent consent) {
+    return change(
+        consent,
+        (application, workflow, lease) -> {
+          Change abandon = new RunRepairs(workflow, lease, terminal::complain).abandon();
+          return new Change(
+              abandon.description(),
+              () -> {
+                application.start();
+                abandon.action().run();
+              });
+        });
+  }
+
+  @Command(
+      name = "divert",
+      description = "Keeps an output's unpublished rows as rejects, and completes the run.")
+  int divert(
+      @Mixin Consent consent,
+      @Parameters(paramLabel = "OUTPUT", description = "The output that refuses.") String output) {
+    return change(
+        consent,
+        (application, workflow, lease) ->
+            new RunRepairs(workflow, lease, terminal::complain)
+                .divert(output, application.sparks()));
+  }
+
+  @Command(name = "skip", description = "Marks files as read without reading them.")
+  int skip(
+      @Mixin Consent consent,
+      @Parameters(
+              paramLabel = "FILE",
+              arity = "1..*",
+              description = "A path, or a name below the source's folder.")
+          List<String> files) {
+    return change(
+        consent, (application, workflow, lease) -> new LedgerRepairs(workflow, lease).skip(files));
+  }
+
+  @Command(
+      name = "move",
+      description = "Gives a ledger to a source that was renamed or repointed, or drops it.")
+  int move(
+      @Mixin Consent consent,
+      @Parameters(
+              index = "0",
+              paramLabel = "SOURCE",
+              description = "The name under which the ledger is stored.")
+          String from,
+      @Parameters(
+              index = "1",
+              arity = "0..1",
+              paramLabel = "NEW_NAME",
+              description = "The source's name now, if it has another.")
+          @Nullable String to,
+      @Option(names = "--drop", description = "Forgets the ledger instead.") boolean drop) {
+    if (drop && to != null) {
+      throw new InvalidConfigException("Give either NEW_NAME or --drop.");
+    }
+    return change(
+        consent,
+        (application, workflow, lease) -> {
+          LedgerRepairs repairs = new LedgerRepairs(workflow, lease);
+          return drop ? repairs.drop(from) : repairs.move(from, requireNonNullElse(to, from));
+        });
+  }
+
+  private int change(Consent consent, Repair repair) {
+    try (Application application = consent.config.load(one(consent.config), consent.arguments)) {
+      Workflow workflow = application.workflows().get(0);
+      Duration wait =
+          consent.wait != null
+              ? ConfigOptions.duration("--wait", consent.wait)
+              : application
+                  .config()
+                  .zooKeeper()
+                  .map(it -> it.sessionTimeout().plusSeconds(5))
+                  .orElse(Duration.ofSeconds(1));
+      Change change =
+          repair.prepare(application, workflow, lease(application.store(), workflow, wait));
+      change.description().forEach(terminal::print);
+      if (!consent.yes) {
+        terminal.complain("Nothing was changed. To do this, add --yes.");
+        return Cli.BAD_USAGE;
+      }
+      change.action().run();
+      terminal.print("Done.");
+      return 0;
+    }
+  }
+
+  private static Lease lease(StateStore store, Workflow workflow, Duration wait) {
+    Time time = workflow.time();
+    Instant deadline = time.now().plus(wait);
+    while (true) {
+      Optional<Lease> lease =
+          Lease.tryTake(store, workflow.files(), workflow.name(), Application.owner());
+      if (lease.isPresent()) {
+        return lease.get();
+      }
+      if (!time.now().isBefore(deadline)) {
+        throw new WaitExpiredException(
+            "The lease of \"%s\" is held by %s. Stop that driver and any standby, then try again."
+                .formatted(workflow.name(), store.owner(workflow.name()).orElse("another driver")));
+      }
+      time.pause(Duration.ofMillis(250), store.changes());
+    }
+  }
+
+  private static List<String> one(ConfigOptions config) {
+    if (config.named().size() > 1) {
+      throw new InvalidConfigException("A state command is about one workflow. Give one name.");
+    }
+    return config.named();
+  }
+}

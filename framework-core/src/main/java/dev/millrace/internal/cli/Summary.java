@@ -1,0 +1,115 @@
+package dev.millrace.internal.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.RunReport;
+import dev.millrace.support.Words;
+import dev.millrace.validation.Problem;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** A run's report, to be taken in at a glance. */
+final class Summary {
+  private static final int REASONS = 5;
+  private static final String GAP = "   ";
+
+  private Summary() {}
+
+  static List<String> of(RunReport report) {
+    List<String> lines = new ArrayList<>(List.of(headline(report)));
+    int width =
+        Stream.concat(
+                report.datasets().stream().map(Summary::label),
+                report.outputs().stream().map(Summary::label))
+            .mapToInt(String::length)
+            .max()
+            .orElse(0);
+    BiConsumer<String, String> line =
+        (label, text) -> lines.add("  " + StringUtils.rightPad(label, width) + GAP + text);
+    for (RunReport.Counts counts : report.datasets()) {
+      line.accept(label(counts), counts(counts));
+      reasons(counts.reasons()).forEach(text -> line.accept("", text));
+      if (counts.rejected() > 0 && report.outcome() == RunReport.Outcome.SUCCEEDED) {
+        line.accept("", "rejects are in " + counts.rejectsPath());
+      }
+    }
+    for (RunReport.Output output : report.outputs()) {
+      String mode = output.mode().equals("append") ? "" : GAP + "(" + output.mode() + ")";
+      line.accept(label(output), Words.count(output.rows(), "row") + GAP + output.path() + mode);
+    }
+    report.notes().forEach(note -> lines.add("  note: " + note));
+    return lines;
+  }
+
+  private static String headline(RunReport report) {
+    String run = report.run() == null ? "" : "  run " + report.run();
+    String outcome =
+        switch (report.outcome()) {
+          case SUCCEEDED -> "";
+          case NOTHING_NEW -> "  nothing new";
+          case FAILED -> "  failed";
+        };
+    return report.workflow()
+        + run
+        + outcome
+        + "  env "
+        + report.environment()
+        + "  "
+        + Words.duration(Duration.ofMillis(report.millis()));
+  }
+
+  private static String counts(RunReport.Counts counts) {
+    String files = counts.kind().equals("source") ? Words.count(counts.files(), "file") + GAP : "";
+    return files
+        + String.join(
+            GAP,
+            Words.number(counts.read()) + " read",
+            Words.number(counts.accepted()) + " accepted",
+            Words.number(counts.rejected()) + " rejected");
+  }
+
+  private static List<String> reasons(List<RunReport.Reason> all) {
+    List<RunReport.Reason> shown = all.stream().limit(REASONS).toList();
+    int width = shown.stream().mapToInt(reason -> what(reason).length()).max().orElse(0);
+    int digits =
+        shown.stream().mapToInt(reason -> Words.number(reason.rows()).length()).max().orElse(0);
+    List<String> lines = new ArrayList<>();
+    for (RunReport.Reason reason : shown) {
+      String place =
+          reason.file() == null
+              ? ""
+              : GAP
+                  + "first at "
+                  + reason.file()
+                  + (reason.line() == null ? "" : ":" + reason.line());
+      lines.add(
+          StringUtils.rightPad(what(reason), width)
+              + GAP
+              + StringUtils.leftPad(Words.number(reason.rows()), digits)
+              + place);
+    }
+    if (all.size() > REASONS) {
+      lines.add("and " + Words.count(all.size() - REASONS, "more reason"));
+    }
+    return lines;
+  }
+
+  private static String what(RunReport.Reason reason) {
+    String subject = reason.rule().equals(Problem.FORMAT) ? "row" : reason.rule();
+    return requireNonNullElse(reason.column(), subject)
+        + ": "
+        + StringUtils.abbreviate(reason.message(), 120);
+  }
+
+  private static String label(RunReport.Counts counts) {
+    return counts.kind() + " " + counts.name();
+  }
+
+  private static String label(RunReport.Output output) {
+    return "output " + output.name();
+  }
+}

@@ -1,0 +1,28 @@
+package dev.millrace.internal.cli;
+
+import java.io.PrintWriter;
+import java.util.regex.Pattern;
+
+/**
+ * Where a command prints.
+ *
+ * @param interactive whether a person is watching, so that progress is worth showing
+ */
+public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
+
+  /** File names and column names come from outside, and must not steer the terminal. */
+  static String harmless(String text) {
+    return CONTROL
+        .matcher(text)
+        .replaceAll(control -> "\\\\x%02x".formatted((int) control.group().charAt(0)));
+  }
+
+  void print(String text) {
+    out.println(harmless(text));
+  }
+
+  void complain(String text) {
+    err.println(harmless(text));
+  }
+}

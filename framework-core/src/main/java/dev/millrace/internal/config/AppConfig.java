@@ -1,0 +1,98 @@
+package dev.millrace.internal.config;
+
+import dev.millrace.ApplicationStartup;
+import dev.millrace.spi.Option;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.serializer.KryoRegistrator;
+
+/** The settings that all workflows of an environment share: {@code <env>_app_mgr.conf}. */
+public record AppConfig(
+    Environment environment,
+    Optional<Path> configDir,
+    String appName,
+    String persistSchema,
+    Optional<ZooKeeperConfig> zooKeeper,
+    Optional<String> stateDir,
+    String fileSystemPrefix,
+    Optional<UserClass<ApplicationStartup>> startup,
+    Map<String, String> sparkConf,
+    Map<String, String> hadoopConf,
+    ZoneId timeZone) {
+
+  private static final Option<String> APP_NAME =
+      Option.string("appName", "The name of the Spark application.").orElse("millrace");
+  private static final Option<String> PERSIST_SCHEMA =
+      Option.string("persistSchema", "The namespace of the state; by default the environment.")
+          .map(AppConfig::namespace);
+  private static final Option<String> STATE_DIR =
+      Option.string("stateDir", "The folder for the ledger, plans, history and rejects.")
+          .map(Locations::withoutPassword);
+  private static final Option<String> TEMP_DIR =
+      Option.string("tempDir", "The local folder for Spark's scratch files.");
+  private static final Option<String> FILE_SYSTEM_PREFIX =
+      Option.string("fileSystemPrefix", "Text put before each workflow path that has no scheme.")
+          .map(Locations::withoutPassword)
+          .orElse("");
+  private static final Option<UserClass<ApplicationStartup>> STARTUP =
+      UserClass.option(
+          "applicationStartupClass",
+          ApplicationStartup.class,
+          "Called once, before the first run.");
+  private static final Option<Map<String, String>> SPARK_CONF =
+      Option.properties("sparkConf", "Spark's settings.").secret();
+  private static final Option<Map<String, String>> HADOOP_CONF =
+      Option.properties("hadoopConf", "Hadoop's settings.").secret();
+  private static final Option<ZoneId> TIME_ZONE =
+      Option.zone("timeZone", "The zone of schedules, SQL, and timestamps that name none.")
+          .orElse(ZoneId.of("UTC"));
+
+  static AppConfig read(Block block, Environment environment, Optional<Path> configDir) {
+    Map<String, String> spark = new TreeMap<>(Trapezium.sparkConf(block.get(SPARK_CONF)));
+    block.find(TEMP_DIR).ifPresent(folder -> spark.putIfAbsent("spark.local.dir", folder));
+    for (String key : spark.keySet()) {
+      if (!key.contains(".")) {
+        block.refuse(
+            SPARK_CONF,
+            "Spark has no setting \"%s\". Give its whole key, as in spark.master".formatted(key));
+      }
+    }
+    for (String registrator :
+        StringUtils.split(spark.getOrDefault(Trapezium.REGISTRATOR, ""), ", ")) {
+      try {
+        UserClass.find(registrator, KryoRegistrator.class);
+      } catch (IllegalArgumentException e) {
+        block.refuse(SPARK_CONF, "the Kryo registrator: " + e.getMessage());
+      }
+    }
+    return new AppConfig(
+        environment,
+        configDir,
+        block.get(APP_NAME),
+        block.find(PERSIST_SCHEMA).orElse(environment.name()),
+        ZooKeeperConfig.read(block),
+        block.find(STATE_DIR),
+        block.get(FILE_SYSTEM_PREFIX),
+        block.find(STARTUP),
+        spark,
+        block.get(HADOOP_CONF),
+        block.get(TIME_ZONE));
+  }
+
+  /** Leaves out the settings of Spark and Hadoop, which may hold secrets. */
+  @Override
+  public String toString() {
+    return "AppConfig[" + environment.name() + "]";
+  }
+
+  private static String namespace(String name) {
+    if (!name.matches("\\w[\\w.-]{0,99}")) {
+      throw new IllegalArgumentException("expected a name of letters, digits, _, - and .");
+    }
+    return name;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.millrace.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueType;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Values;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+
+/** One block of a config, which remembers what was asked of it so that the rest can be refused. */
+final class Block implements Settings {
+  private final ConfigObject values;
+  private final String title;
+  private final Problems problems;
+  private final Set<String> known = new LinkedHashSet<>();
+
+  /** The title, such as {@code source "orders"}, is empty for the top of a file. */
+  Block(ConfigObject values, String title, Problems problems) {
+    this.values = values;
+    this.title = title;
+    this.problems = problems;
+  }
+
+  /** Declares a key that holds a block. */
+  static Option<ConfigObject> option(String name, String help) {
+    return Option.of(name, "block", help, Values::block);
+  }
+
+  @Override
+  public <T> Optional<T> find(Option<T> option) {
+    known.add(option.name());
+    if (!has(option)) {
+      return Optional.empty();
+    }
+    ConfigValue value = requireNonNull(values.get(option.name()));
+    try {
+      return Optional.of(option.parse(value));
+    } catch (IllegalArgumentException e) {
+      boolean shown = !option.isSecret() && isShort(value);
+      String what = option.name() + (shown ? " = \"" + Values.text(value) + "\"" : "");
+      problems.add(value.origin(), what + within() + ": " + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public <T> Optional<T> require(Option<T> option) {
+    if (!has(option)) {
+      String help = StringUtils.uncapitalize(option.help()).replaceAll("\\.$", "");
+      problems.add(values.origin(), option.name() + " is missing" + within() + ". Give " + help);
+    }
+    return find(option);
+  }
+
+  @Override
+  public void refuse(Option<?> option, String problem) {
+    refuse(values.getOrDefault(option.name(), values), problem);
+  }
+
+  void refuse(ConfigValue at, String problem) {
+    problems.add(at.origin(), title.isEmpty() ? problem : "in " + title + ", " + problem);
+  }
+
+  void refuse(String problem) {
+    refuse(values, problem);
+  }
+
+  boolean has(Option<?> option) {
+    ConfigValue value = values.get(option.name());
+    return value != null && value.valueType() != ConfigValueType.NULL;
+  }
+
+  ConfigObject values() {
+    return values;
+  }
+
+  /** The block under a key; an empty one if there is none. */
+  Block child(Option<ConfigObject> option) {
+    ConfigObject child =
+        find(option).orElseGet(() -> ConfigFactory.empty().root().withOrigin(values.origin()));
+    return new Block(
+        child, title.isEmpty() ? option.name() : option.name() + " of " + title, problems);
+  }
+
+  /** The value as a block of its own, or none, with a problem, if it is not one. */
+  Optional<Block> nested(ConfigValue value, String nestedTitle) {
+    if (value instanceof ConfigObject block) {
+      return Optional.of(new Block(block, nestedTitle, problems));
+    }
+    problems.add(value.origin(), nestedTitle + " must be a block in { }");
+    return Optional.empty();
+  }
+
+  /** The entries in the order of the file, which HOCON does not keep. A null removes one. */
+  List<Map.Entry<String, ConfigValue>> entries() {
+    return values.entrySet().stream()
+        .filter(entry -> entry.getValue().valueType() != ConfigValueType.NULL)
+        .sorted(
+            Comparator.<Map.Entry<String, ConfigValue>>comparingInt(
+                    entry -> entry.getValue().origin().lineNumber())
+                .thenComparing(Map.Entry::getKey))
+        .toList();
+  }
+
+  /** Accepts keys that may have gone unread. */
+  void allow(Collection<String> keys) {
+    known.addAll(keys);
+  }
+
+  /** Refuses every key that nothing asked for. */
+  void finish() {
+    values.forEach(
+        (key, value) -> {
+          if (!known.contains(key)) {
+            problems.add(
+                value.origin(),
+                "unknown key \"" + key + "\"" + within() + ". " + Names.suggest(key, known));
+          }
+        });
+  }
+
+  private String within() {
+    return title.isEmpty() ? "" : " in " + title;
+  }
+
+  /** A URL is never shown: it may hold a password. */
+  private static boolean isShort(ConfigValue value) {
+    return !(value instanceof ConfigObject || value instanceof ConfigList)
+        && Values.text(value).length() <= 40
+        && !Values.text(value).contains("@");
+  }
+}

@@ -1,0 +1,132 @@
+package dev.millrace.internal.config;
+
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigOrigin;
+import java.net.URL;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Loads an app config and some workflows, and reports all of their problems together. */
+public final class ConfigLoader {
+  private final ConfigFolder folder;
+  private final Environment environment;
+  private final Map<String, String> arguments;
+  private final Map<String, String> fallbacks;
+  private final Problems problems = new Problems();
+
+  /**
+   * What was loaded.
+   *
+   * @param workflows each after those that it depends on
+   */
+  public record Loaded(AppConfig app, List<WorkflowConfig> workflows) {}
+
+  /** The arguments are the {@code name=value} ones; the system's variables serve {@code ${x}}. */
+  public ConfigLoader(
+      ConfigFolder folder,
+      Environment environment,
+      Map<String, String> arguments,
+      Map<String, String> systemVariables) {
+    this.folder = folder;
+    this.environment = environment;
+    this.arguments = arguments;
+    this.fallbacks = new HashMap<>(systemVariables);
+    folder.path().ifPresent(path -> fallbacks.put("configDir", path.toString()));
+  }
+
+  /** Throws InvalidConfigException with every problem of the files. */
+  public Loaded load(List<String> names) {
+    AppConfig app = app();
+    Map<String, WorkflowConfig> workflows = new LinkedHashMap<>();
+    for (String name : new LinkedHashSet<>(names)) {
+      workflow(name, app).ifPresent(workflow -> workflows.put(name, workflow));
+    }
+    Set<String> order = new LinkedHashSet<>();
+    workflows.keySet().forEach(name -> visit(name, new ArrayList<>(), order));
+    problems.throwIfAny();
+    return new Loaded(
+        app, order.stream().flatMap(name -> Stream.ofNullable(workflows.get(name))).toList());
+  }
+
+  private AppConfig app() {
+    Optional<URL> file = folder.app(environment);
+    if (file.isEmpty() && !environment.isLocal()) {
+      problems.add(
+          ConfigFolder.appFile(environment),
+          0,
+          "not found in %s. The environment \"%s\" comes from %s. Create the file, or give --env"
+              .formatted(folder, environment.name(), environment.origin()));
+    }
+    Optional<Hocon.Parsed> parsed = file.flatMap(new Hocon(arguments, fallbacks, problems)::parse);
+    Block block =
+        new Block(
+            parsed.map(Hocon.Parsed::root).orElse(ConfigFactory.empty().root()), "", problems);
+    AppConfig app = AppConfig.read(block, environment, folder.path());
+    parsed.ifPresent(it -> block.allow(it.referenced()));
+    block.finish();
+    return app;
+  }
+
+  private Optional<WorkflowConfig> workflow(String name, AppConfig app) {
+    Optional<URL> file = folder.workflow(name);
+    if (file.isEmpty()) {
+      problems.add("--workflow " + name, 0, folder.noWorkflow(name));
+    }
+    return file.flatMap(new Hocon(arguments, fallbacks, problems)::parse)
+        .map(
+            parsed -> {
+              int before = problems.count();
+              Block block = new Block(Trapezium.workflow(parsed.root(), problems), "", problems);
+              WorkflowConfig workflow =
+                  WorkflowConfig.read(name, block, app, Variables.of(arguments, 1, Instant.EPOCH));
+              block.allow(parsed.referenced());
+              block.finish();
+              if (problems.count() == before && !workflow.hasEffect()) {
+                block.refuse(
+                    "the workflow writes nothing. Add outputs, or a transaction with a class");
+              }
+              return workflow;
+            });
+  }
+
+  /** Adds a workflow to the order after its upstreams, and reports unknown names and cycles. */
+  private void visit(String name, List<String> trail, Set<String> order) {
+    if (order.contains(name)) {
+      return;
+    }
+    trail.add(name);
+    // An upstream that runs elsewhere has its own arguments and classes, so only its list is read.
+    Problems foreign = new Problems();
+    folder
+        .workflow(name)
+        .flatMap(new Hocon(arguments, fallbacks, foreign)::parse)
+        .ifPresent(
+            parsed -> {
+              Block block = new Block(parsed.root(), "", foreign).child(Dependencies.BLOCK);
+              for (String upstream : block.get(Dependencies.WORKFLOWS)) {
+                ConfigOrigin at = block.values().origin();
+                if (trail.contains(upstream)) {
+                  List<String> cycle = trail.subList(trail.indexOf(upstream), trail.size());
+                  problems.add(
+                      at,
+                      "workflows wait for each other: %s -> %s. Remove one of these dependencies"
+                          .formatted(String.join(" -> ", cycle), upstream));
+                } else if (folder.workflow(upstream).isEmpty()) {
+                  problems.add(at, "in dependentWorkflows, " + folder.noWorkflow(upstream));
+                } else {
+                  visit(upstream, trail, order);
+                }
+              }
+            });
+    trail.remove(name);
+    order.add(name);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.millrace.internal.config;
+
+import dev.millrace.spi.Option;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The one namespace of a workflow's sources and transactions, as the config fills it. */
+public final class Datasets {
+  /** After a dataset's name: its rejects. */
+  public static final String REJECTED = "_rejected";
+
+  /** After a dataset's name: its accepted and rejected rows. */
+  public static final String ALL = "_all";
+
+  /** For each dataset, the incremental sources that it is made from. */
+  private final TreeMap<String, Set<String>> origins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  Datasets() {}
+
+  /** Whether the name can be that of a dataset or an output; if not, records why. */
+  static boolean checkName(Block block, String name) {
+    boolean valid = name.matches("\\w[\\w-]{0,79}");
+    if (!valid) {
+      block.refuse("the name may have only letters, digits, _ and -, and at most 80. Rename it");
+    }
+    return valid;
+  }
+
+  void define(Block block, String name, boolean validated, Set<String> incrementalSources) {
+    checkName(block, name);
+    for (String suffix : validated ? List.of("", REJECTED, ALL) : List.of("")) {
+      if (origins.putIfAbsent(name + suffix, incrementalSources) != null) {
+        block.refuse("there is already a dataset \"%s\". Rename one".formatted(name + suffix));
+        return;
+      }
+    }
+  }
+
+  /** The name as it was defined, whatever the letter case. */
+  Optional<String> find(String name) {
+    return origins.containsKey(name) ? Optional.of(origins.ceilingKey(name)) : Optional.empty();
+  }
+
+  /** As {@link #find}, and records a problem if there is none. */
+  Optional<String> require(Block block, Option<?> at, String name) {
+    if (!origins.containsKey(name)) {
+      block.refuse(
+          at,
+          "no source or earlier transaction is named \"%s\". %s"
+              .formatted(name, Names.suggest(name, origins.keySet())));
+    }
+    return find(name);
+  }
+
+  Set<String> incrementalSourcesOf(Collection<String> datasets) {
+    Set<String> sources = new TreeSet<>();
+    datasets.forEach(name -> sources.addAll(origins.getOrDefault(name, Set.of())));
+    return sources;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.millrace.internal.config;
+
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigOrigin;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
+import dev.millrace.spi.Values;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** A block that is being rewritten. Every value in it keeps a line of the user's file. */
+final class Draft {
+  private final ConfigOrigin origin;
+  private final Map<String, ConfigValue> values;
+
+  Draft(ConfigObject block) {
+    this.origin = block.origin();
+    this.values = new HashMap<>(block);
+  }
+
+  /** A new value at the line of an old one. */
+  static ConfigValue like(ConfigValue old, Object value) {
+    return ConfigValueFactory.fromAnyRef(value).withOrigin(old.origin());
+  }
+
+  /** Any value as text. One of the wrong kind gives text that its option will refuse. */
+  static String textOf(ConfigValue value) {
+    return value instanceof ConfigObject || value instanceof ConfigList ? "" : Values.text(value);
+  }
+
+  /** Rewrites a block, or each block of a list. */
+  static ConfigValue eachBlock(ConfigValue value, Consumer<Draft> rewrite) {
+    if (value instanceof ConfigList list) {
+      return like(list, list.stream().map(item -> eachBlock(item, rewrite)).toList());
+    }
+    if (value instanceof ConfigObject block) {
+      Draft draft = new Draft(block);
+      rewrite.accept(draft);
+      return draft.done();
+    }
+    return value;
+  }
+
+  Draft empty() {
+    return new Draft(ConfigFactory.empty().root().withOrigin(origin));
+  }
+
+  boolean has(String key) {
+    return values.containsKey(key);
+  }
+
+  Optional<ConfigValue> take(String key) {
+    return Optional.ofNullable(values.remove(key));
+  }
+
+  Optional<Draft> takeBlock(String key) {
+    return values.get(key) instanceof ConfigObject
+        ? take(key).map(Values::block).map(Draft::new)
+        : Optional.empty();
+  }
+
+  void put(String key, ConfigValue value) {
+    values.put(key, value);
+  }
+
+  void putIfAbsent(String key, Object value) {
+    values.putIfAbsent(key, ConfigValueFactory.fromAnyRef(value).withOrigin(origin));
+  }
+
+  void addAll(Draft other) {
+    values.putAll(other.values);
+  }
+
+  /** Where both keys are set the old one stays, and is refused as unknown. */
+  void rename(String from, String to) {
+    if (!has(to)) {
+      take(from).ifPresent(value -> put(to, value));
+    }
+  }
+
+  void change(String key, UnaryOperator<ConfigValue> change) {
+    take(key).map(change).ifPresent(value -> put(key, value));
+  }
+
+  ConfigObject done() {
+    return ConfigValueFactory.fromMap(values).withOrigin(origin);
+  }
+}

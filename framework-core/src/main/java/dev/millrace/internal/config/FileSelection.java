@@ -1,0 +1,81 @@
+package dev.millrace.internal.config;
+
+import dev.millrace.spi.Option;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Which of a source's files a run takes, and what it does about those that it cannot. */
+public record FileSelection(
+    String path,
+    boolean incremental,
+    Duration settleTime,
+    Optional<String> readyMarker,
+    Optional<Integer> maxFilesPerRun,
+    OnChange onChange,
+    OnBadFile onBadFile,
+    Optional<Duration> expectNewWithin,
+    Optional<DateGrouping> groupFile) {
+
+  /** What to do about a file whose content changed after it was read. */
+  public enum OnChange {
+    FAIL,
+    REREAD
+  }
+
+  /** What to do about a file that cannot be read as a whole. */
+  public enum OnBadFile {
+    FAIL,
+    HOLD
+  }
+
+  private static final Option<Map<String, String>> PATH =
+      Locations.option("The file, folder or glob to read.");
+  private static final Option<Boolean> INCREMENTAL =
+      Option.bool("incremental", "Whether a run reads only new files.").orElse(true);
+  private static final Option<Duration> SETTLE_TIME =
+      Option.duration("settleTime", "How long a file must stay unchanged before it is read.")
+          .orElse(Duration.ofSeconds(2));
+  private static final Option<String> READY_MARKER =
+      Option.string("readyMarker", "A suffix, or a file in the folder, that marks files as whole.")
+          .map(FileSelection::marker);
+  private static final Option<Integer> MAX_FILES =
+      Option.integer("maxFilesPerRun", 1, "The most files that one run reads, oldest first.");
+  private static final Option<OnChange> ON_CHANGE =
+      Option.choice("onChange", OnChange.class, "What to do when a file changes after it was read.")
+          .orElse(OnChange.FAIL);
+  private static final Option<OnBadFile> ON_BAD_FILE =
+      Option.choice("onBadFile", OnBadFile.class, "What to do when a file cannot be read.")
+          .orElse(OnBadFile.FAIL);
+  private static final Option<Duration> EXPECT_NEW_WITHIN =
+      Option.duration("expectNewWithin", "Fails a run when no file has come for this long.");
+
+  static FileSelection read(Block block, Locations locations, Timing timing, ZoneId zone) {
+    boolean incremental = block.get(INCREMENTAL);
+    for (Option<?> option : List.of(MAX_FILES, ON_CHANGE, EXPECT_NEW_WITHIN, DateGrouping.BLOCK)) {
+      if (!incremental && block.has(option)) {
+        block.refuse(option, option.name() + " needs incremental = true. Remove one of the two");
+      }
+    }
+    return new FileSelection(
+        locations.resolve(block, PATH).orElse(""),
+        incremental,
+        block.get(SETTLE_TIME),
+        block.find(READY_MARKER),
+        block.find(MAX_FILES),
+        block.get(ON_CHANGE),
+        block.get(ON_BAD_FILE),
+        block.find(EXPECT_NEW_WITHIN),
+        DateGrouping.read(block, timing, zone));
+  }
+
+  private static String marker(String text) {
+    if (!text.matches("[^/*?{}]+")) {
+      throw new IllegalArgumentException(
+          "expected a suffix such as .done, or a name such as _SUCCESS");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,128 @@
+package dev.millrace.internal.config;
+
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One entry of {@code outputs}.
+ *
+ * @param from the dataset that it receives
+ * @param incrementalSources the incremental sources that this dataset is made from
+ */
+public record OutputConfig(
+    String name,
+    String from,
+    Set<String> incrementalSources,
+    String format,
+    FileWriter.Writing writing,
+    String path,
+    Mode mode,
+    List<String> partitionBy,
+    String filePrefix,
+    Optional<Integer> coalesce,
+    Optional<Integer> repartition,
+    boolean verifyCounts,
+    SchemaChange schemaChange) {
+
+  /** What happens to the files that are already there. */
+  public enum Mode {
+    APPEND,
+    REPLACE,
+    REPLACE_PARTITIONS
+  }
+
+  /** What happens when a run brings a column that earlier ones lacked. */
+  public enum SchemaChange {
+    FAIL,
+    ADD
+  }
+
+  private static final Option<String> FROM =
+      Option.string("from", "The source or transaction whose rows are written.");
+  private static final Option<Map<String, String>> PATH = Locations.option("The folder to write.");
+  private static final Option<Mode> MODE =
+      Option.choice("mode", Mode.class, "What happens to the files that are there.")
+          .orElse(Mode.APPEND);
+  private static final Option<Boolean> LATEST_ONLY =
+      Option.bool("latestOnly", "Allows new input to replace what earlier input gave.")
+          .orElse(false);
+  private static final Option<List<String>> PARTITION_BY =
+      Option.strings("partitionBy", "The columns that become folders.").orElse(List.of());
+  private static final Option<String> FILE_PREFIX =
+      Option.string("filePrefix", "The start of each file's name.")
+          .map(OutputConfig::prefix)
+          .orElse("part-");
+  private static final Option<Integer> COALESCE =
+      Option.integer("coalesce", 1, "Merges the partitions down to this many, with no shuffle.");
+  private static final Option<Boolean> VERIFY_COUNTS =
+      Option.bool("verifyCounts", "Reads the files back and counts before publishing.")
+          .orElse(false);
+  private static final Option<SchemaChange> SCHEMA_CHANGE =
+      Option.choice("schemaChange", SchemaChange.class, "What to do about a new column.")
+          .orElse(SchemaChange.FAIL);
+
+  static Optional<OutputConfig> read(
+      String name,
+      Block block,
+      Formats<FileWriter> formats,
+      Datasets datasets,
+      Locations locations) {
+    Datasets.checkName(block, name);
+    String from = block.require(FROM).flatMap(it -> datasets.require(block, FROM, it)).orElse("");
+    Set<String> incremental = datasets.incrementalSourcesOf(List.of(from));
+    Mode mode = block.get(MODE);
+    if (!block.get(LATEST_ONLY) && mode != Mode.APPEND && !incremental.isEmpty()) {
+      block.refuse(
+          MODE,
+          "%s would erase earlier runs' rows, because \"%s\" reads only new files. Set incremental = false there, or latestOnly = true here"
+              .formatted(Values.label(mode), incremental.iterator().next()));
+    }
+    List<String> partitionBy = block.get(PARTITION_BY);
+    if (mode == Mode.REPLACE_PARTITIONS && partitionBy.isEmpty()) {
+      block.refuse(MODE, "replacePartitions needs partitionBy");
+    }
+    if (block.has(COALESCE) && block.has(Shape.REPARTITION)) {
+      block.refuse(COALESCE, "coalesce and repartition exclude each other. Remove one");
+    }
+    Optional<String> path = locations.resolve(block, PATH);
+    String prefix = block.get(FILE_PREFIX);
+    Optional<Integer> coalesce = block.find(COALESCE);
+    Optional<Integer> repartition = block.find(Shape.REPARTITION);
+    boolean verify = block.get(VERIFY_COUNTS);
+    SchemaChange change = block.get(SCHEMA_CHANGE);
+    Optional<OutputConfig> config =
+        formats
+            .of(block)
+            .map(
+                format ->
+                    new OutputConfig(
+                        name,
+                        from,
+                        incremental,
+                        format.name(),
+                        format.configure(block),
+                        path.orElse(""),
+                        mode,
+                        partitionBy,
+                        prefix,
+                        coalesce,
+                        repartition,
+                        verify,
+                        change));
+    block.finish();
+    return config;
+  }
+
+  private static String prefix(String text) {
+    if (!text.matches("[\\p{L}0-9][\\p{L}0-9_.-]{0,79}")) {
+      throw new IllegalArgumentException(
+          "expected letters, digits, _, - and ., and no _ or . at the start, which hides a file");
+    }
+    return text;
+  }
+}

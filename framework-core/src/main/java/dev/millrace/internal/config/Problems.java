@@ -1,0 +1,50 @@
+package dev.millrace.internal.config;
+
+import com.typesafe.config.ConfigOrigin;
+import dev.millrace.InvalidConfigException;
+import java.io.File;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Gathers all that is wrong with a config, to report it once. */
+final class Problems {
+  private record Entry(String file, int line, String text) {
+    @Override
+    public String toString() {
+      return file + (line > 0 ? ":" + line : "") + ": " + text + (text.endsWith("?") ? "" : ".");
+    }
+  }
+
+  private final Set<Entry> entries = new LinkedHashSet<>();
+
+  void add(ConfigOrigin origin, String text) {
+    String file = origin.filename() != null ? origin.filename() : origin.resource();
+    if (file == null) {
+      // A value that was joined from several places has only a description.
+      Matcher named = Pattern.compile("[^/\\s]+\\.conf").matcher(origin.description());
+      file = named.find() ? named.group() : origin.description();
+    }
+    add(new File(file).getName(), origin.lineNumber(), text);
+  }
+
+  void add(String file, int line, String text) {
+    entries.add(new Entry(file, line, text));
+  }
+
+  int count() {
+    return entries.size();
+  }
+
+  void throwIfAny() {
+    if (!entries.isEmpty()) {
+      throw new InvalidConfigException(
+          entries.stream()
+              .sorted(Comparator.comparing(Entry::file).thenComparingInt(Entry::line))
+              .map(Entry::toString)
+              .toList());
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.millrace.internal.config;
+
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Values;
+import dev.millrace.validation.Check;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Expectation;
+import dev.millrace.validation.Rule;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a source or transaction demands of its rows, and where its rejects go.
+ *
+ * @param checks its rules and expectations
+ * @param maxRejected the share of rows, from 0 to 1, that may be rejected
+ * @param rejectsPath the folder of the rejects, if not the default
+ * @param retention how long rejects are kept, if not for ever
+ */
+public record ValidationConfig(
+    List<Check> checks,
+    BigDecimal maxRejected,
+    Optional<String> rejectsPath,
+    Optional<Duration> retention) {
+
+  private static final Option<ConfigObject> RULES =
+      Block.option("rules", "For each column, a list of rules.");
+  private static final Option<ConfigObject> EXPECT =
+      Block.option("expect", "Named SQL predicates over the row.");
+  private static final Option<BigDecimal> MAX_REJECTED =
+      Option.string("maxRejected", "The share of rejects above which a run fails.")
+          .map(ValidationConfig::share)
+          .orElse(new BigDecimal("0.10"));
+  private static final Option<ConfigObject> REJECTS =
+      Block.option("rejects", "Where rejects go, and for how long.");
+  private static final Option<Map<String, String>> PATH =
+      Locations.option("The folder of the rejects.");
+  private static final Option<Duration> RETENTION =
+      Option.duration("retention", "How long rejects are kept.");
+
+  /** The schema is null where the columns are not known before the run. */
+  static ValidationConfig read(Block block, @Nullable StructType schema, Locations locations) {
+    List<Check> checks = new ArrayList<>();
+    for (Map.Entry<String, ConfigValue> entry : block.child(RULES).entries()) {
+      String column = entry.getKey();
+      attempt(
+          block,
+          entry,
+          "rules for",
+          () -> {
+            for (List<String> call : RuleCalls.group(entry.getValue())) {
+              attempt(block, entry, "rules for", () -> checks.add(rule(column, call, schema)));
+            }
+          });
+    }
+    for (Map.Entry<String, ConfigValue> entry : block.child(EXPECT).entries()) {
+      attempt(block, entry, "expect", () -> checks.add(expectation(entry, schema)));
+    }
+    Block rejects = block.child(REJECTS);
+    rejects.allow(List.of(PATH.name()));
+    ValidationConfig config =
+        new ValidationConfig(
+            checks,
+            block.get(MAX_REJECTED),
+            rejects.has(PATH) ? locations.resolve(rejects, PATH) : Optional.empty(),
+            rejects.find(RETENTION));
+    rejects.finish();
+    return config;
+  }
+
+  private static Check rule(String column, List<String> call, @Nullable StructType schema) {
+    Rule rule = RuleCalls.parse(column, call);
+    if (schema != null) {
+      rule.requireSuits(field(schema, column).dataType());
+    }
+    return rule;
+  }
+
+  private static Check expectation(
+      Map.Entry<String, ConfigValue> entry, @Nullable StructType schema) {
+    Expectation expectation = new Expectation(entry.getKey(), Values.text(entry.getValue()));
+    if (schema != null) {
+      expectation.reads().forEach(column -> field(schema, column));
+    }
+    return expectation;
+  }
+
+  private static StructField field(StructType schema, String column) {
+    return Columns.find(schema, column)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "the schema has no column \"%s\". %s"
+                        .formatted(column, Names.suggest(column, List.of(schema.fieldNames())))));
+  }
+
+  private static void attempt(
+      Block block, Map.Entry<String, ConfigValue> entry, String kind, Runnable step) {
+    try {
+      step.run();
+    } catch (IllegalArgumentException e) {
+      block.refuse(entry.getValue(), kind + " \"" + entry.getKey() + "\": " + e.getMessage());
+    }
+  }
+
+  private static BigDecimal share(String text) {
+    Matcher percent = Pattern.compile("([0-9]{1,3}(\\.[0-9]{1,9})?) ?%").matcher(text);
+    if (percent.matches() && Double.parseDouble(percent.group(1)) <= 100) {
+      return new BigDecimal(percent.group(1)).movePointLeft(2);
+    }
+    if (text.matches("0(\\.[0-9]{1,9})?")) {
+      return new BigDecimal(text);
+    }
+    throw new IllegalArgumentException("expected a share from 0% to 100%, with the % sign");
+  }
+}

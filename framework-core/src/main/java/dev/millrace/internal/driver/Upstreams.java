@@ -1,0 +1,72 @@
+package dev.millrace.internal.driver;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.millrace.internal.state.Health;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.StateStore;
+import dev.millrace.internal.state.WorkflowState;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Where a workflow's upstreams stand.
+ *
+ * @param tokens for each, what changes whenever it is up to date again
+ * @param asOf the earliest of the times as of which they are up to date
+ * @param waiting each upstream that holds the workflow back, with the reason
+ */
+public record Upstreams(Map<String, String> tokens, Instant asOf, Map<String, String> waiting) {
+  /**
+   * Reads the upstreams' states.
+   *
+   * @param own the health of the workflow that depends on them
+   * @param notBefore the time as of which they must be up to date, under a calendar schedule
+   */
+  public static Upstreams look(
+      StateStore store, List<String> names, Health own, Optional<Instant> notBefore) {
+    Map<String, String> tokens = new TreeMap<>();
+    Map<String, String> waiting = new LinkedHashMap<>();
+    Instant asOf = Instant.MAX;
+    for (String name : names) {
+      Optional<WorkflowState> state = Lease.peek(store, name);
+      Instant upToDate = state.map(it -> it.health().upToDate()).orElse(null);
+      if (state.isEmpty() || upToDate == null) {
+        waiting.put(name, "has never been up to date" + trouble(state));
+        continue;
+      }
+      String token = state.get().identity().stateId() + "/" + state.get().health().upToDateCount();
+      tokens.put(name, token);
+      asOf = Collections.min(List.of(asOf, upToDate));
+      if (token.equals(own.upstreams().get(name))) {
+        waiting.put(name, "has not been up to date since this workflow last ran" + trouble(state));
+      } else if (notBefore.filter(upToDate::isBefore).isPresent()) {
+        waiting.put(name, "has not been up to date since " + notBefore.get() + trouble(state));
+      }
+    }
+    return new Upstreams(tokens, asOf, waiting);
+  }
+
+  /** As in: workflow "a", which has never been up to date. */
+  public String reasons() {
+    return waiting.entrySet().stream()
+        .map(entry -> "workflow \"%s\", which %s".formatted(entry.getKey(), entry.getValue()))
+        .collect(joining("; and "));
+  }
+
+  private static String trouble(Optional<WorkflowState> state) {
+    Optional<Health> health = state.map(WorkflowState::health);
+    if (health.map(Health::failure).isPresent()) {
+      return " (its last run failed)";
+    }
+    return health.filter(it -> !Objects.equals(it.served(), it.upToDate())).isPresent()
+        ? " (it has more files to read)"
+        : "";
+  }
+}

@@ -1,0 +1,59 @@
+package dev.millrace.internal.files;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file as a run saw it.
+ *
+ * @param name its path below the source's folder
+ * @param modified its modification time, in milliseconds since 1970
+ * @param hash of its content; null until it is needed
+ */
+public record FileEntry(
+    @JsonProperty("name") String name,
+    @JsonProperty("size") long size,
+    @JsonProperty("modified") long modified,
+    @JsonProperty("hash") @Nullable String hash) {
+
+  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+  private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9A-Fa-f])");
+
+  /** The values of folders such as {@code day=2024-01-31}, outermost first. */
+  public Map<String, Optional<String>> folderValues() {
+    Map<String, Optional<String>> values = new LinkedHashMap<>();
+    String[] folders = name.split("/", -1);
+    for (int i = 0; i < folders.length - 1; i++) {
+      int equals = folders[i].indexOf('=');
+      if (equals > 0) {
+        String value = unescape(folders[i].substring(equals + 1));
+        values.put(
+            unescape(folders[i].substring(0, equals)),
+            Optional.of(value).filter(it -> !it.isEmpty() && !it.equals(NULL_PARTITION)));
+      }
+    }
+    return values;
+  }
+
+  boolean looksLike(FileEntry other) {
+    return size == other.size && modified == other.modified;
+  }
+
+  FileEntry withHash(@Nullable String contentHash) {
+    return new FileEntry(name, size, modified, contentHash);
+  }
+
+  /** Hive's escapes, which cover only ASCII. */
+  private static String unescape(String text) {
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            code ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+  }
+}

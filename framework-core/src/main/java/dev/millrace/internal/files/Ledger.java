@@ -1,0 +1,85 @@
+package dev.millrace.internal.files;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.internal.state.StateFiles;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The files that a source has read, in immutable segments. A new segment swallows each older one
+ * that is not much larger, so there are few, and an entry is rewritten only a few times.
+ */
+public final class Ledger {
+  private final StateFiles files;
+  private final Map<String, Map<String, Entry>> segments = new LinkedHashMap<>();
+
+  /** A file, and the run that read it: 0 if it was marked as read by hand. */
+  public record Entry(@JsonProperty("file") FileEntry file, @JsonProperty("run") long run) {}
+
+  /** The stored form of a segment. */
+  public record Segment(@JsonProperty("entries") List<Entry> entries) {}
+
+  public Ledger(StateFiles files) {
+    this.files = files;
+  }
+
+  /** Makes this the ledger of the named segments, reading only those that it does not have. */
+  public void load(List<String> names) {
+    Map<String, Map<String, Entry>> loaded = new LinkedHashMap<>();
+    for (String name : names) {
+      Map<String, Entry> known = segments.get(name);
+      loaded.put(name, known != null ? known : index(files.read(name, Segment.class).entries()));
+    }
+    segments.clear();
+    segments.putAll(loaded);
+  }
+
+  /** The latest entry for a file. */
+  Optional<Entry> find(String name) {
+    Entry latest = null;
+    for (Map<String, Entry> segment : segments.values()) {
+      latest = segment.getOrDefault(name, latest);
+    }
+    return Optional.ofNullable(latest);
+  }
+
+  /** Whether it has no entry for the file with this size and time. */
+  boolean lacks(FileEntry file) {
+    return find(file.name()).filter(entry -> entry.file().looksLike(file)).isEmpty();
+  }
+
+  /** How many files it lists. */
+  public long size() {
+    return segments.values().stream().flatMap(it -> it.keySet().stream()).distinct().count();
+  }
+
+  /** Stores a ledger with these entries too, and returns its segments. This one stays as it is. */
+  List<String> plus(List<Entry> entries, long epoch) {
+    List<String> names = new ArrayList<>(segments.keySet());
+    if (entries.isEmpty()) {
+      return names;
+    }
+    Map<String, Entry> merged = index(entries);
+    while (!names.isEmpty()) {
+      Map<String, Entry> older = requireNonNull(segments.get(names.get(names.size() - 1)));
+      if (older.size() > 2L * merged.size()) {
+        break;
+      }
+      older.forEach(merged::putIfAbsent);
+      names.remove(names.size() - 1);
+    }
+    names.add(files.write(epoch, "ledger", new Segment(List.copyOf(merged.values()))));
+    return names;
+  }
+
+  private static Map<String, Entry> index(List<Entry> entries) {
+    Map<String, Entry> byName = new LinkedHashMap<>();
+    entries.forEach(entry -> byName.put(entry.file().name(), entry));
+    return byName;
+  }
+}

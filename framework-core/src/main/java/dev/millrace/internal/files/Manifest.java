@@ -1,0 +1,38 @@
+package dev.millrace.internal.files;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.support.Storage;
+import java.net.URI;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Everything that publishing does to one folder, so that it needs no listing and no config. All
+ * paths are relative to the target.
+ *
+ * @param name the output, or "<dataset>.rejects"
+ * @param begin moves the begin mark into place
+ * @param adds move the data files into place
+ * @param deletes the data files that this run replaces
+ * @param done moves the done mark into place
+ * @param oldMarks the workflow's earlier marks, deleted last
+ */
+public record Manifest(
+    @JsonProperty("name") String name,
+    @JsonProperty("target") URI target,
+    @JsonProperty("begin") Move begin,
+    @JsonProperty("adds") List<Move> adds,
+    @JsonProperty("deletes") List<String> deletes,
+    @JsonProperty("done") Move done,
+    @JsonProperty("oldMarks") List<String> oldMarks) {
+
+  /** One staged file. It is published once its target has this length. */
+  public record Move(
+      @JsonProperty("from") String from,
+      @JsonProperty("to") String to,
+      @JsonProperty("length") long length) {}
+
+  public Path resolve(String relative) {
+    return Storage.child(new Path(target), relative);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.millrace.internal.files;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run leaves in {@code _millrace/marks} of each folder that it publishes into: one copy when
+ * it begins, and one when it is done.
+ *
+ * @param layout how the folder's files are written; null for rejects
+ */
+public record Mark(
+    @JsonProperty("workflow") String workflow,
+    @JsonProperty("stateId") String stateId,
+    @JsonProperty("sequence") long sequence,
+    @JsonProperty("run") long run,
+    @JsonProperty("layout") @Nullable Layout layout) {
+
+  /**
+   * How an output's files are written.
+   *
+   * @param schema in Spark's JSON form
+   */
+  public record Layout(
+      @JsonProperty("format") String format,
+      @JsonProperty("partitionBy") List<String> partitionBy,
+      @JsonProperty("schema") String schema) {}
+
+  /** A mark's file name, which alone tells a reader whether a run is half published. */
+  public record Name(String workflow, String output, long sequence, boolean done) {
+    private static final Pattern FORM =
+        Pattern.compile("([^@]+)@([^@]+)@([0-9]{1,18})\\.(begin|done)");
+
+    static Optional<Name> parse(String fileName) {
+      Matcher parts = FORM.matcher(fileName);
+      return parts.matches()
+          ? Optional.of(
+              new Name(
+                  parts.group(1),
+                  parts.group(2),
+                  Long.parseLong(parts.group(3)),
+                  parts.group(4).equals("done")))
+          : Optional.empty();
+    }
+
+    String fileName() {
+      return workflow + "@" + output + "@" + sequence + (done ? ".done" : ".begin");
+    }
+  }
+
+  /** A begin mark of some workflow's latest run that lacks its done mark. */
+  static Optional<Name> unfinished(List<Name> names) {
+    Map<String, Long> latest = new HashMap<>();
+    names.forEach(name -> latest.merge(name.workflow(), name.sequence(), Math::max));
+    return names.stream()
+        .filter(name -> Objects.equals(latest.get(name.workflow()), name.sequence()))
+        .filter(
+            name ->
+                !names.contains(new Name(name.workflow(), name.output(), name.sequence(), true)))
+        .findFirst();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.millrace.internal.files;
+
+import dev.millrace.internal.config.Variables;
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A source's path, divided where it stops being fixed.
+ *
+ * @param base the file or folder before the first glob or variable
+ * @param patterns the names below it, one for each level
+ */
+public record SourcePath(Path base, List<String> patterns) {
+  private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+  private static final Pattern SPECIAL = Pattern.compile("[*?\\[\\]{},\\\\]");
+
+  /** Fills in the variables, whose values match only themselves. */
+  public static SourcePath of(String configured, Map<String, String> variables, Storage storage)
+      throws IOException {
+    // With no fixed start, the ledger can only be relative to what the first variable gives.
+    int head = configured.startsWith("{{") ? configured.indexOf("}}") + 2 : 0;
+    String start = Variables.fillPath(configured.substring(0, head), variables, value -> value);
+    String path = start + configured.substring(head);
+    Matcher glob = GLOB.matcher(path);
+    if (!glob.find(start.length())) {
+      return new SourcePath(storage.qualify(path), List.of());
+    }
+    int end = path.lastIndexOf('/', glob.start()) + 1;
+    String rest =
+        Variables.fillPath(
+            path.substring(end), variables, value -> SPECIAL.matcher(value).replaceAll("\\\\$0"));
+    return new SourcePath(
+        storage.qualify(end == 0 ? "." : path.substring(0, end)),
+        List.of(StringUtils.split(rest, '/')));
+  }
+}

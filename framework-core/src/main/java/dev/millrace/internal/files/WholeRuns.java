@@ -1,0 +1,108 @@
+package dev.millrace.internal.files;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Lists a source so that, where it is an output of Millrace, the listing holds no half of a run.
+ */
+final class WholeRuns {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
+  private final Storage storage;
+  private final Time time;
+  private final Set<Path> outputs = new HashSet<>();
+  private final Set<Path> marked = new HashSet<>();
+
+  /** An upstream workflow is in the middle of publishing, or stopped there. */
+  static final class Busy extends MillraceException {
+    Busy(String message) {
+      super(message);
+    }
+  }
+
+  WholeRuns(Storage storage, Time time) {
+    this.storage = storage;
+    this.time = time;
+  }
+
+  /** Reads the marks before and after the listing, and tries again until they agree. */
+  Listing list(SourcePath path, Optional<String> marker) throws IOException {
+    Set<Path> above = partitionRoots(path.base());
+    outputs.addAll(above);
+    Instant deadline = time.now().plus(PATIENCE);
+    while (true) {
+      Map<Path, List<Mark.Name>> before = marks();
+      Listing listing = new Listing(storage, path, marker);
+      Set<Path> found = new HashSet<>(above);
+      found.addAll(listing.outputs());
+      outputs.retainAll(found);
+      before.keySet().retainAll(found);
+      if (outputs.addAll(found)) {
+        continue;
+      }
+      Map<Path, List<Mark.Name>> after = marks();
+      Optional<Mark.Name> open =
+          after.values().stream().flatMap(names -> Mark.unfinished(names).stream()).findFirst();
+      if (open.isEmpty() && after.equals(before)) {
+        marked.clear();
+        after.forEach(
+            (output, names) -> names.stream().limit(1).forEach(name -> marked.add(output)));
+        return listing;
+      }
+      if (time.now().isAfter(deadline)) {
+        throw new Busy(
+            open.map(
+                    name ->
+                        "workflow \"%s\" has not finished publishing into %s; if it has stopped, run it again"
+                            .formatted(name.workflow(), Storage.display(path.base())))
+                .orElse(
+                    "new runs are published into %s faster than it can be listed"
+                        .formatted(Storage.display(path.base()))));
+      }
+      time.sleep(PAUSE);
+    }
+  }
+
+  /** Whether the file is in an output of Millrace, which shows only whole files. */
+  boolean isPublished(Path file) {
+    for (Path folder = file.getParent(); folder != null; folder = folder.getParent()) {
+      if (marked.contains(folder)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Map<Path, List<Mark.Name>> marks() throws IOException {
+    Map<Path, List<Mark.Name>> marks = new HashMap<>();
+    for (Path output : outputs) {
+      marks.put(output, new Target(storage, output).marks());
+    }
+    return marks;
+  }
+
+  /** The base, and the folders above it if it is a partition of one of them. */
+  private Set<Path> partitionRoots(Path base) throws IOException {
+    Set<Path> roots = new HashSet<>();
+    if (storage.of(base).getFileStatus(base).isDirectory()) {
+      roots.add(base);
+      for (Path at = base; at.getName().contains("="); at = at.getParent()) {
+        roots.add(at.getParent());
+      }
+    }
+    return roots;
+  }
+}

@@ -1,0 +1,303 @@
+package dev.millrace.internal.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.files.Manifest;
+import dev.millrace.internal.files.Publisher;
+import dev.millrace.internal.files.Slice;
+import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.files.Target;
+import dev.millrace.internal.state.CurrentRun;
+import dev.millrace.internal.state.Health;
+import dev.millrace.internal.state.History;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Position;
+import dev.millrace.internal.state.StateException;
+import dev.millrace.internal.state.StateFiles;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes one run from its plan to done, or back to nothing, under a lease.
+ *
+ * <p>A {@link StateException} passes through untouched, with nothing cleaned up: the write may have
+ * succeeded, and only a new lease can tell.
+ */
+public final class Commit {
+  private static final Logger LOG = LoggerFactory.getLogger(Commit.class);
+
+  private final Workflow workflow;
+  private final Lease lease;
+  private final StateFiles files;
+  private final Interruption interruption;
+
+  /** A run that was aborted, or that was decided and cannot be published. */
+  static final class Failed extends MillraceException {
+    private final transient Plan plan;
+    private final transient List<RunReport.Counts> counts;
+
+    Failed(Plan plan, List<RunReport.Counts> counts, String message, Throwable cause) {
+      super(message, cause);
+      this.plan = plan;
+      this.counts = counts;
+    }
+
+    Plan plan() {
+      return plan;
+    }
+
+    List<RunReport.Counts> counts() {
+      return counts;
+    }
+  }
+
+  public Commit(Workflow workflow, Lease lease, Interruption interruption) {
+    this.workflow = workflow;
+    this.lease = lease;
+    this.files = workflow.files();
+    this.interruption = interruption;
+  }
+
+  /** Stores a plan and runs it. The positions are those that hold once it is done. */
+  RunReport run(Plan plan, Map<String, Position> positions, Instant started) {
+    String stored = files.write(epoch(), "plan", plan);
+    lease.write(lease.state().withCurrent(CurrentRun.planned(plan.id(), stored, positions)));
+    return execute(plan, started);
+  }
+
+  /** Deals with the run that the state shows as unfinished, and reports it if it completes. */
+  Optional<RunReport> recover() {
+    CurrentRun run = current();
+    Plan plan = files.read(run.plan(), Plan.class);
+    if (run.phase() == CurrentRun.Phase.DECIDED) {
+      return Optional.of(
+          complete(plan, files.read(requireNonNull(run.decision()), Decision.class)));
+    }
+    if (run.phase() != CurrentRun.Phase.ROLLED_BACK) {
+      abort(plan, () -> workflow.engine().rollback(plan, run.attempt()));
+    }
+    if (!run.pinned()) {
+      return Optional.empty();
+    }
+    Map<String, Slice> slices = new LinkedHashMap<>(plan.slices());
+    workflow
+        .sources()
+        .forEach(
+            source ->
+                slices.computeIfPresent(source.name(), (name, slice) -> source.refreshed(slice)));
+    lease.write(lease.state().withCurrent(current().nextAttempt()));
+    return Optional.of(execute(plan.withSlices(slices), workflow.time().now()));
+  }
+
+  /**
+   * Makes sure that the current attempt is never decided; only then undoes it.
+   *
+   * @param rollback null if no user code has run. Otherwise the id is spent, so that a rollback
+   *     which a paused driver carries out late cannot hit a later run.
+   */
+  public void abort(Plan plan, @Nullable Runnable rollback) {
+    WorkflowState state = rollback == null ? lease.state() : lease.state().spendingId();
+    lease.write(state.withCurrent(current().in(CurrentRun.Phase.ABORTED)));
+    dropStaging(plan.targets().values());
+    if (rollback != null) {
+      rollback.run();
+    }
+    CurrentRun run = current();
+    lease.write(
+        lease.state().withCurrent(run.pinned() ? run.in(CurrentRun.Phase.ROLLED_BACK) : null));
+  }
+
+  /** Publishes a decided run and marks it done. */
+  public RunReport complete(Plan plan, Decision decision) {
+    publish(plan, decision);
+    dropStaging(decision.targets());
+    remember(decision.at(), decision.report());
+    Health health = lease.state().health();
+    Tick tick = plan.tick();
+    lease.write(
+        lease
+            .state()
+            .done()
+            .withHealth(
+                plan.backlog()
+                    ? health.behindAsOf(tick.began())
+                    : health.upToDateAsOf(tick.began(), tick.upstreams())));
+    sweep();
+    return decision.report();
+  }
+
+  /** The last completed run. */
+  Optional<Decision> lastDecision() {
+    return Optional.ofNullable(lease.state().committed().decision())
+        .map(name -> files.read(name, Decision.class));
+  }
+
+  /** Adds a report to the history. */
+  void remember(Instant at, RunReport report) {
+    tidy(
+        "write the history",
+        () -> workflow.history().add(new History.Entry(at, report), workflow.config().keepRuns()));
+  }
+
+  /** Deletes the state files that nothing points to. */
+  void sweep() {
+    tidy("delete old state files", () -> files.sweep(lease.state()));
+  }
+
+  /** Drops staged files. No decided run may still need them. */
+  void dropStaging(Collection<URI> targets) {
+    Stamp stamp = Stamp.of(workflow.name(), lease.state(), 0);
+    for (URI target : new LinkedHashSet<>(targets)) {
+      tidy(
+          "drop staged files",
+          () -> new Target(workflow.storage(), new Path(target)).dropStaging(stamp));
+    }
+  }
+
+  private RunReport execute(Plan plan, Instant started) {
+    Map<String, String> schemas = lastDecision().map(Decision::schemas).orElse(Map.of());
+    Stamp stamp = Stamp.of(workflow.name(), lease.state(), plan.id());
+    Decision decision;
+    String stored;
+    Engine.Attempt attempt = workflow.engine().begin(plan, current().attempt(), stamp, schemas);
+    try (attempt) {
+      if (current().pinned()) {
+        requireUnchanged(plan);
+      }
+      Engine.Staged staged = interruption.allow(workflow.engine(), attempt::stage);
+      requireUnchanged(plan);
+      if (attempt.persists()) {
+        lease.write(lease.state().spendingId().withCurrent(current().persisting()));
+        interruption.allow(workflow.engine(), Executors.callable(attempt::persist));
+        requireUnchanged(plan);
+      }
+      decision = decision(plan, staged, attempt.counts(), started);
+      stored = files.write(epoch(), "decision", decision);
+    } catch (StateException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw fail(plan, attempt, e);
+    }
+    lease.write(lease.state().decided(stored));
+    return complete(plan, decision);
+  }
+
+  private Failed fail(Plan plan, Engine.Attempt attempt, RuntimeException cause) {
+    String message = Failures.messageOf(cause);
+    int number = current().attempt();
+    try {
+      abort(plan, attempt.hasRunUserCode() ? () -> workflow.engine().rollback(plan, number) : null);
+    } catch (StateException e) {
+      e.addSuppressed(cause);
+      throw e;
+    } catch (RuntimeException e) {
+      message += "\n" + Failures.messageOf(e);
+    }
+    return new Failed(plan, attempt.counts(), message, cause);
+  }
+
+  private Decision decision(
+      Plan plan, Engine.Staged staged, List<RunReport.Counts> counts, Instant started) {
+    Instant now = workflow.time().now();
+    RunReport report =
+        new RunReport(
+            workflow.name(),
+            workflow.environment(),
+            RunReport.Outcome.SUCCEEDED,
+            plan.id(),
+            plan.time(),
+            Duration.between(started, now).toMillis(),
+            counts,
+            staged.outputs(),
+            Stream.concat(plan.notes().stream(), staged.notes().stream()).toList(),
+            null);
+    return new Decision(
+        now, report, staged.manifests(), staged.schemas(), List.copyOf(plan.targets().values()));
+  }
+
+  /** One folder that refuses does not keep the others from being published. */
+  private void publish(Plan plan, Decision decision) {
+    List<String> refusals = new ArrayList<>();
+    IOException first = null;
+    for (Manifest manifest : decision.manifests()) {
+      try {
+        new Publisher(workflow.storage()).publish(manifest);
+      } catch (IOException e) {
+        first = requireNonNullElse(first, e);
+        refusals.add(
+            "Run %s is decided, but \"%s\" cannot be published to %s (%s). Mend that and run again, or use \"millrace state divert %2$s\". Nothing new is read until then."
+                .formatted(
+                    plan.id(),
+                    manifest.name(),
+                    Storage.display(new Path(manifest.target())),
+                    Failures.describe(e)));
+      }
+    }
+    if (first != null) {
+      throw new Failed(plan, decision.report().datasets(), String.join("\n", refusals), first);
+    }
+  }
+
+  /** Files are scanned more than once, which is sound only if every scan saw the same bytes. */
+  private void requireUnchanged(Plan plan) {
+    for (FileSource source : workflow.sources()) {
+      List<String> changed = source.changedSince(plan.slice(source.name()));
+      if (!changed.isEmpty()) {
+        throw new MillraceException(
+            "%s changed or went away after run %s was planned. %s"
+                .formatted(
+                    Words.some(changed),
+                    plan.id(),
+                    current().pinned()
+                        ? "Its persistBatch has begun, so it must be repeated on the same files."
+                            + " Restore them, or use \"millrace state abandon\"."
+                        : "Run again; if files are slow to arrive, raise settleTime or set"
+                            + " readyMarker."));
+      }
+    }
+  }
+
+  private CurrentRun current() {
+    return requireNonNull(lease.state().current());
+  }
+
+  private long epoch() {
+    return lease.state().epoch();
+  }
+
+  private interface Chore {
+    void run() throws IOException;
+  }
+
+  /** A chore that fails is done after a later run, and is no reason to fail this one. */
+  private void tidy(String what, Chore chore) {
+    try {
+      chore.run();
+    } catch (IOException | MillraceException e) {
+      LOG.warn("Workflow {} could not {}", workflow.name(), what, e);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to stop. It breaks into a run only where rows are worked on, never in the middle of a
+ * state write or of publishing, so the run either aborts cleanly or finishes.
+ */
+public final class Interruption {
+  private volatile boolean requested;
+  private @Nullable Runnable breakIn;
+
+  /** Any thread may call it. */
+  public synchronized void request() {
+    requested = true;
+    if (breakIn != null) {
+      breakIn.run();
+    }
+  }
+
+  public boolean isRequested() {
+    return requested;
+  }
+
+  /** Does work that a request may break off. */
+  <T> T allow(Engine engine, Callable<T> work) {
+    Thread worker = Thread.currentThread();
+    synchronized (this) {
+      if (requested) {
+        throw stopped(null);
+      }
+      breakIn =
+          () -> {
+            engine.cancel();
+            worker.interrupt();
+          };
+    }
+    try {
+      return work.call();
+    } catch (Exception e) {
+      throw requested
+          ? stopped(e)
+          : e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+    } finally {
+      synchronized (this) {
+        breakIn = null;
+        if (requested) {
+          Thread.interrupted();
+        }
+      }
+    }
+  }
+
+  private static MillraceException stopped(@Nullable Throwable cause) {
+    return new MillraceException(
+        "The driver was told to stop, so the run was aborted. The next one reads the same files.",
+        cause);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.millrace.internal.run;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.MillraceException;
+import dev.millrace.internal.files.Slice;
+import java.net.URI;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Exactly what one run reads, and where it writes.
+ *
+ * @param time the run's time: the tick's, or the date of its files
+ * @param arguments the {@code name=value} arguments, without those that look secret
+ * @param slices the files of each source
+ * @param targets the folder of each output, and of each dataset's rejects
+ * @param backlog whether more files wait for a later run
+ * @param notes for the summary
+ */
+public record Plan(
+    @JsonProperty("id") long id,
+    @JsonProperty("time") Instant time,
+    @JsonProperty("tick") Tick tick,
+    @JsonProperty("arguments") Map<String, String> arguments,
+    @JsonProperty("slices") Map<String, Slice> slices,
+    @JsonProperty("targets") Map<String, URI> targets,
+    @JsonProperty("backlog") boolean backlog,
+    @JsonProperty("notes") List<String> notes) {
+
+  private static final Pattern SECRET =
+      Pattern.compile("(?i)secret|passw|pwd|token|credential|(access|api|private)[._-]?key");
+
+  /** Whether an argument of this name is kept out of stored plans. */
+  public static boolean isSecret(String argument) {
+    return SECRET.matcher(argument).find();
+  }
+
+  /** The name under which a dataset's rejects are staged and published. */
+  public static String rejectsOf(String dataset) {
+    return dataset + ".rejects";
+  }
+
+  /** The files of a source. The config may have gained it since a pinned plan was made. */
+  public Slice slice(String source) {
+    return planned(slices, source);
+  }
+
+  /** The folder of an output, or of {@link #rejectsOf} a dataset. */
+  public Path target(String name) {
+    return new Path(planned(targets, name));
+  }
+
+  Plan withSlices(Map<String, Slice> others) {
+    return new Plan(id, time, tick, arguments, others, targets, backlog, notes);
+  }
+
+  private <T> T planned(Map<String, T> parts, String name) {
+    T part = parts.get(name);
+    if (part == null) {
+      throw new MillraceException(
+          "Run %s must be repeated as it was planned, before the config had \"%s\". Restore the config, or use \"millrace state abandon\"."
+              .formatted(id, name));
+    }
+    return part;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.millrace.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Variables;
+import dev.millrace.internal.files.FileEntry;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.files.Slice;
+import dev.millrace.internal.files.SourcePath;
+import dev.millrace.internal.files.Target;
+import dev.millrace.internal.state.Position;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+
+/** Asks each source what is new, and fixes what the next run reads. */
+final class Planner {
+
+  private final Workflow workflow;
+
+  /**
+   * What a look at the sources found.
+   *
+   * @param plan none if there is nothing to do
+   * @param positions those that hold after the plan, or at once if there is none
+   * @param behind whether a source could not be looked at
+   * @param moreDates whether files of a later date are due too
+   */
+  record Outlook(
+      Optional<Plan> plan,
+      Map<String, Position> positions,
+      List<String> notes,
+      boolean behind,
+      boolean moreDates) {}
+
+  Planner(Workflow workflow) {
+    this.workflow = workflow;
+  }
+
+  /** Held files are left unread; the map gives the reason for each, by source. */
+  Outlook plan(Tick tick, WorkflowState state, Map<String, Map<URI, String>> held) {
+    long id = state.committed().lastRun() + 1;
+    Map<String, String> variables = Variables.of(workflow.arguments(), id, tick.time());
+    Map<String, Position> positions = new TreeMap<>(state.committed().positions());
+    Positions.requireKnown(workflow, positions);
+
+    List<String> notes = new ArrayList<>();
+    Map<FileSource, FileSource.Offer> offers = new LinkedHashMap<>();
+    for (FileSource source : workflow.incrementalSources()) {
+      SourcePath path = source.path(variables);
+      Position position = Positions.of(source, path, positions, tick.began());
+      Map<URI, String> unreadable = held.getOrDefault(source.name(), Map.of());
+      FileSource.Offer offer = source.offer(path, position, unreadable.keySet());
+      positions.put(source.name(), position);
+      offers.put(source, offer);
+      offer.notes().forEach(note -> notes.add(about(source, note)));
+      noteHeld(source, unreadable, notes);
+    }
+
+    DueDates dates =
+        new DueDates(offers, tick.time(), (source, note) -> notes.add(about(source, note)));
+    Map<String, Slice> slices = new LinkedHashMap<>();
+    boolean behind = offers.values().stream().anyMatch(FileSource.Offer::blocked);
+    boolean backlog = false;
+    for (Map.Entry<FileSource, FileSource.Offer> entry : offers.entrySet()) {
+      FileSource source = entry.getKey();
+      List<FileEntry> next = dates.next(source);
+      List<FileEntry> taken =
+          next.stream().limit(source.selection().maxFilesPerRun().orElse(next.size())).toList();
+      int left = dates.due(source) - taken.size();
+      if (left > 0) {
+        backlog = true;
+        notes.add(about(source, Words.count(left, "more file") + " for later runs"));
+      }
+      Slice slice = source.hashed(entry.getValue().unread().with(taken));
+      slices.put(source.name(), slice);
+      Position before = requireNonNull(positions.get(source.name()));
+      List<String> ledger =
+          source.ledgerAfter(before, slice.files(), entry.getValue().touched(), id, state.epoch());
+      positions.put(
+          source.name(),
+          new Position(
+              before.location(), ledger, taken.isEmpty() ? before.lastNew() : tick.began()));
+    }
+    if (!slices.isEmpty() && slices.values().stream().allMatch(slice -> slice.files().isEmpty())) {
+      return new Outlook(Optional.empty(), positions, notes, behind, false);
+    }
+
+    Instant time = dates.earliest().filter(tick.time()::isAfter).orElse(tick.time());
+    Map<String, String> ofRun = Variables.of(workflow.arguments(), id, time);
+    addWholeSources(slices, ofRun, held, notes);
+    Plan plan =
+        new Plan(
+            id,
+            time,
+            tick,
+            storable(),
+            slices,
+            checkedTargets(ofRun, state),
+            backlog || behind,
+            notes);
+    return new Outlook(
+        Optional.of(plan), positions, notes, behind, backlog && dates.earliest().isPresent());
+  }
+
+  private void addWholeSources(
+      Map<String, Slice> slices,
+      Map<String, String> variables,
+      Map<String, Map<URI, String>> held,
+      List<String> notes) {
+    for (FileSource source : workflow.sources()) {
+      if (!source.selection().incremental()) {
+        Slice all = source.whole(source.path(variables));
+        Map<URI, String> unreadable = held.getOrDefault(source.name(), Map.of());
+        List<FileEntry> readable =
+            all.files().stream()
+                .filter(file -> !unreadable.containsKey(all.path(file).toUri()))
+                .toList();
+        noteHeld(source, unreadable, notes);
+        if (readable.isEmpty()) {
+          throw new MillraceException(
+              "Source \"%s\" is read whole, but none of its files can be read: %s."
+                  .formatted(source.name(), unreadable.values().iterator().next()));
+        }
+        slices.put(source.name(), all.with(readable));
+      }
+    }
+  }
+
+  private Map<String, URI> checkedTargets(Map<String, String> variables, WorkflowState state) {
+    Map<String, URI> targets = workflow.targets(variables);
+    for (URI target : new LinkedHashSet<>(targets.values())) {
+      Path folder = new Path(target);
+      try {
+        new Target(workflow.storage(), folder).requireKnownTo(workflow.name(), state);
+      } catch (IOException e) {
+        throw new MillraceException(
+            "Cannot write to %s (%s). Check path and its permissions."
+                .formatted(Storage.display(folder), Failures.describe(e)),
+            e);
+      }
+    }
+    return targets;
+  }
+
+  private Map<String, String> storable() {
+    Map<String, String> arguments = new TreeMap<>(workflow.arguments());
+    arguments.keySet().removeIf(Plan::isSecret);
+    return arguments;
+  }
+
+  private static String about(FileSource source, String note) {
+    return "source " + source.name() + ": " + note;
+  }
+
+  private static void noteHeld(FileSource source, Map<URI, String> held, List<String> notes) {
+    held.forEach(
+        (file, why) ->
+            notes.add(about(source, "held " + Storage.display(new Path(file)) + ": " + why)));
+  }
+}

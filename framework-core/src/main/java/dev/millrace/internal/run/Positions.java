@@ -1,0 +1,68 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.files.SourcePath;
+import dev.millrace.internal.state.Position;
+import dev.millrace.support.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Keeps a config from parting a source from its ledger, which would read every file again. */
+public final class Positions {
+  private Positions() {}
+
+  /** Refuses a ledger whose source the config no longer has. */
+  static void requireKnown(Workflow workflow, Map<String, Position> positions) {
+    Set<String> names =
+        workflow.sources().stream().map(FileSource::name).collect(Collectors.toSet());
+    positions
+        .entrySet()
+        .removeIf(it -> !names.contains(it.getKey()) && it.getValue().ledger().isEmpty());
+    for (String stored : positions.keySet()) {
+      if (!names.contains(stored)) {
+        throw new MillraceException(
+            "The state has a ledger for the source \"%1$s\", and the config has no such source. If it was renamed use \"millrace state move %1$s NEW_NAME\"; if it is gone, \"millrace state move %1$s --drop\"."
+                .formatted(stored));
+      }
+    }
+  }
+
+  /** The source's stored position, or its first. Refuses one that was stored for another path. */
+  public static Position of(
+      FileSource source, SourcePath path, Map<String, Position> positions, Instant now) {
+    String location = path.base().toString();
+    Position stored = positions.get(source.name());
+    if (stored == null || stored.ledger().isEmpty()) {
+      return new Position(location, List.of(), stored == null ? now : stored.lastNew());
+    }
+    if (!stored.location().equals(location)) {
+      throw new MillraceException(
+          "Source \"%1$s\" now reads %2$s, but its ledger is of %3$s. If the files have moved use \"millrace state move %1$s\"; if they are other files, \"millrace state move %1$s --drop\"."
+              .formatted(source.name(), location, stored.location()));
+    }
+    return stored;
+  }
+
+  /** Fails if a source has been silent for longer than it may. */
+  static void requireNotSilent(Workflow workflow, Map<String, Position> positions, Instant now) {
+    for (FileSource source : workflow.incrementalSources()) {
+      Position position = positions.get(source.name());
+      Duration silence =
+          position == null ? Duration.ZERO : Duration.between(position.lastNew(), now);
+      if (source
+          .selection()
+          .expectNewWithin()
+          .filter(limit -> silence.compareTo(limit) > 0)
+          .isPresent()) {
+        throw new MillraceException(
+            "Source \"%s\" has had no new file for %s, which is longer than its expectNewWithin. Check what delivers to %s."
+                .formatted(source.name(), Words.duration(silence), source.selection().path()));
+      }
+    }
+  }
+}

@@ -1,0 +1,230 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RunListener;
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.FileSelection;
+import dev.millrace.internal.files.UnreadableFiles;
+import dev.millrace.internal.state.Health;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.StateException;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Failures;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves a workflow's ticks for as long as one lease lasts, and reports each run. */
+public final class Ticker {
+  private static final Logger LOG = LoggerFactory.getLogger(Ticker.class);
+
+  private final Workflow workflow;
+  private final Lease lease;
+  private final Commit commit;
+  private final Planner planner;
+  private final Interruption interruption;
+  private final RunListener listener;
+  private boolean stateChecked;
+  private @Nullable RunReport recovered;
+
+  public Ticker(Workflow workflow, Lease lease, Interruption interruption, RunListener listener) {
+    this.workflow = workflow;
+    this.lease = lease;
+    this.commit = new Commit(workflow, lease, interruption);
+    this.planner = new Planner(workflow);
+    this.interruption = interruption;
+    this.listener = listener;
+  }
+
+  public Lease lease() {
+    return lease;
+  }
+
+  /** Whether recovery has completed a run since the last tick. */
+  public boolean hasRecoveredRun() {
+    return recovered != null;
+  }
+
+  /** Completes or undoes what was left unfinished, and says whether that worked. */
+  public boolean recover(Instant time) {
+    return reporting(time, this::recoverOrThrow);
+  }
+
+  /** Runs what is new, and says whether that worked. */
+  public boolean serve(Tick tick) {
+    return reporting(
+        tick.time(),
+        () -> {
+          recoverOrThrow();
+          RunReport justDone = recovered;
+          recovered = null;
+          // Without a ledger, only its time shows that the recovered run was this very tick's.
+          if (justDone == null
+              || !justDone.time().equals(tick.time())
+              || !workflow.incrementalSources().isEmpty()) {
+            runAll(tick, justDone != null);
+          }
+        });
+  }
+
+  private void recoverOrThrow() {
+    if (lease.state().identity().lost()) {
+      throw new MillraceException(
+          "There was no state for \"%s\", yet %s holds files of an earlier one. Running now could repeat rows. Check zookeeperList and persistSchema; if the state is lost, use \"millrace state reset\"."
+              .formatted(workflow.name(), workflow.files()));
+    }
+    if (!stateChecked) {
+      // A record that was restored from a backup points to a decision that has since been deleted.
+      Optional<Decision> last = commit.lastDecision();
+      if (lease.state().current() == null) {
+        last.ifPresent(decision -> commit.dropStaging(decision.targets()));
+      }
+      stateChecked = true;
+    }
+    if (lease.state().current() != null) {
+      listener.step(workflow.name(), "recovering");
+      commit
+          .recover()
+          .ifPresent(
+              report -> {
+                recovered = report;
+                listener.finished(report);
+              });
+    }
+  }
+
+  /** One run; or, with dated files, one for each date. */
+  private void runAll(Tick tick, boolean hasReported) {
+    Map<String, Map<URI, String>> held = new HashMap<>();
+    boolean reported = hasReported;
+    boolean more = true;
+    while (more && !interruption.isRequested()) {
+      Instant started = workflow.time().now();
+      listener.step(workflow.name(), "looking for new files");
+      try {
+        Planner.Outlook outlook = planner.plan(tick, lease.state(), held);
+        if (outlook.plan().isEmpty()) {
+          idle(tick, outlook, started, reported);
+          return;
+        }
+        listener.finished(commit.run(outlook.plan().get(), outlook.positions(), started));
+        reported = true;
+        more = outlook.moreDates();
+        if (!more) {
+          Positions.requireNotSilent(workflow, outlook.positions(), tick.began());
+        }
+      } catch (MillraceException e) {
+        if (!hold(e, held)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private void idle(Tick tick, Planner.Outlook outlook, Instant started, boolean hasReported) {
+    Positions.requireNotSilent(workflow, outlook.positions(), tick.began());
+    WorkflowState state = lease.state().withPositions(outlook.positions());
+    Health health =
+        outlook.behind()
+            ? state.health().behindAsOf(tick.began())
+            : state.health().upToDateAsOf(tick.began(), tick.upstreams());
+    lease.write(state.withHealth(health));
+    commit.sweep();
+    if (!hasReported || !outlook.notes().isEmpty()) {
+      listener.finished(
+          report(
+              RunReport.Outcome.NOTHING_NEW,
+              null,
+              tick.time(),
+              started,
+              List.of(),
+              outlook.notes(),
+              null));
+    }
+  }
+
+  /** Sets unreadable files aside if their source says so, and says whether to plan again. */
+  private boolean hold(MillraceException failure, Map<String, Map<URI, String>> held) {
+    UnreadableFiles bad = ExceptionUtils.throwableOfType(failure, UnreadableFiles.class);
+    if (bad == null || failure instanceof StateException || lease.state().current() != null) {
+      return false;
+    }
+    boolean holds =
+        workflow.sources().stream()
+            .anyMatch(
+                it ->
+                    it.name().equals(bad.source())
+                        && it.selection().onBadFile() == FileSelection.OnBadFile.HOLD);
+    Map<URI, String> files = held.computeIfAbsent(bad.source(), source -> new LinkedHashMap<>());
+    if (!holds || files.keySet().containsAll(bad.reasons().keySet())) {
+      return false;
+    }
+    files.putAll(bad.reasons());
+    return true;
+  }
+
+  private boolean reporting(Instant time, Runnable work) {
+    Instant started = workflow.time().now();
+    try {
+      work.run();
+      return true;
+    } catch (StateException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      LOG.error("Workflow {} failed", workflow.name(), e);
+      String message = Failures.messageOf(e);
+      RunReport report =
+          e instanceof Commit.Failed failed
+              ? report(
+                  RunReport.Outcome.FAILED,
+                  failed.plan().id(),
+                  failed.plan().time(),
+                  started,
+                  failed.counts(),
+                  List.of(),
+                  message)
+              : report(
+                  RunReport.Outcome.FAILED, null, time, started, List.of(), List.of(), message);
+      Instant now = workflow.time().now();
+      // This write also shows whether the failure was only that of an overtaken driver.
+      lease.write(lease.state().withHealth(lease.state().health().failed(now, message)));
+      commit.remember(now, report);
+      if (e instanceof Commit.Failed) {
+        commit.sweep();
+      }
+      listener.finished(report);
+      return false;
+    }
+  }
+
+  private RunReport report(
+      RunReport.Outcome outcome,
+      @Nullable Long run,
+      Instant time,
+      Instant started,
+      List<RunReport.Counts> counts,
+      List<String> notes,
+      @Nullable String error) {
+    long millis = Duration.between(started, workflow.time().now()).toMillis();
+    return new RunReport(
+        workflow.name(),
+        workflow.environment(),
+        outcome,
+        run,
+        time,
+        millis,
+        counts,
+        List.of(),
+        notes,
+        error);
+  }
+}

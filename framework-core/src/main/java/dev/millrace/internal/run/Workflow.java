@@ -1,0 +1,90 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Variables;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.state.History;
+import dev.millrace.internal.state.StateFiles;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A workflow with all that it needs to run.
+ *
+ * @param arguments the {@code name=value} arguments
+ * @param home its folder under {@code stateDir}
+ */
+public record Workflow(
+    WorkflowConfig config,
+    String environment,
+    Map<String, String> arguments,
+    Storage storage,
+    Path home,
+    List<FileSource> sources,
+    Engine engine,
+    Time time) {
+
+  /** The state files of the workflow whose folder this is. */
+  public static StateFiles filesIn(Storage storage, Path home) {
+    return new StateFiles(storage, new Path(home, "files"));
+  }
+
+  public String name() {
+    return config.name();
+  }
+
+  public StateFiles files() {
+    return filesIn(storage, home);
+  }
+
+  public History history() {
+    return new History(storage, new Path(home, "history"));
+  }
+
+  public List<FileSource> incrementalSources() {
+    return sources.stream().filter(source -> source.selection().incremental()).toList();
+  }
+
+  /** The folder of each output, and of each dataset's rejects. */
+  public Map<String, URI> targets(Map<String, String> variables) {
+    Map<String, URI> targets = new LinkedHashMap<>();
+    config
+        .outputs()
+        .forEach(output -> targets.put(output.name(), resolve(output.path(), variables)));
+    config
+        .validations()
+        .forEach(
+            (dataset, validation) ->
+                targets.put(
+                    Plan.rejectsOf(dataset),
+                    validation
+                        .rejectsPath()
+                        .map(path -> resolve(path, variables))
+                        .orElseGet(() -> defaultRejects(dataset).toUri())));
+    return targets;
+  }
+
+  /** Where rejects go unless the config says otherwise. */
+  public Path defaultRejects(String name) {
+    return new Path(home, "rejects/" + name);
+  }
+
+  private URI resolve(String path, Map<String, String> variables) {
+    try {
+      return storage.qualify(Variables.fillPath(path, variables, value -> value)).toUri();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new MillraceException(
+          "Cannot write to %s (%s). Check path, and that its file system is up."
+              .formatted(path, Failures.describe(e)),
+          e);
+    }
+  }
+}

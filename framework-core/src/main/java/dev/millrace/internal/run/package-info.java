@@ -1,0 +1,8 @@
+/**
+ * The commit protocol: plan, decide, publish and recover. It has no Spark types; {@link
+ * dev.millrace.internal.run.Engine} stands for Spark.
+ */
+@NullMarked
+package dev.millrace.internal.run;
+
+import org.jspecify.annotations.NullMarked;

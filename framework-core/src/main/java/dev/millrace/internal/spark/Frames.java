@@ -1,0 +1,105 @@
+package dev.millrace.internal.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.internal.config.Datasets;
+import dev.millrace.internal.config.Shape;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.validation.Columns;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.storage.StorageLevel;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The datasets of one attempt, by name, and what Spark holds for them. */
+final class Frames implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Frames.class);
+
+  private final WorkflowConfig config;
+  private final Map<String, Supplier<Dataset<Row>>> datasets = new HashMap<>();
+  private final Set<String> views = new HashSet<>();
+  private final Deque<Runnable> releases = new ArrayDeque<>();
+
+  Frames(WorkflowConfig config) {
+    this.config = config;
+  }
+
+  void add(String name, Validator.Validated validated, Shape shape) {
+    add(name, validated.accepted(), shape);
+    datasets.put(name + Datasets.REJECTED, validated.rejected());
+    datasets.put(name + Datasets.ALL, validated.all());
+  }
+
+  void add(String name, Dataset<Row> rows, Shape shape) {
+    Dataset<Row> shaped = shape.repartition().map(rows::repartition).orElse(rows);
+    String level = shape.cache().orElse(isWorthCaching(name) ? "MEMORY_AND_DISK" : "NONE");
+    if (!level.equals("NONE")) {
+      shaped.persist(StorageLevel.fromString(level));
+      releases.push(shaped::unpersist);
+    }
+    datasets.put(name, () -> shaped);
+  }
+
+  boolean has(String name) {
+    return datasets.containsKey(name);
+  }
+
+  Dataset<Row> get(String name) {
+    return requireNonNull(datasets.get(name)).get();
+  }
+
+  /** The dataset, which SQL can from now on read by its name. */
+  Dataset<Row> view(String name) {
+    Dataset<Row> rows = get(name);
+    if (views.add(name)) {
+      rows.createOrReplaceTempView(Columns.quote(name));
+      releases.push(() -> rows.sparkSession().catalog().dropTempView(name));
+    }
+    return rows;
+  }
+
+  /**
+   * Computes the rows once. Unlike a cache, this fails if a part is lost, where computing it again
+   * might give other rows than those that were validated.
+   */
+  Dataset<Row> freeze(Dataset<Row> rows) {
+    Dataset<Row> frozen = rows.localCheckpoint();
+    if (frozen.queryExecution().logical() instanceof LogicalRDD blocks) {
+      releases.push(() -> blocks.rdd().unpersist(false));
+    }
+    return frozen;
+  }
+
+  @Override
+  public void close() {
+    for (Runnable release : releases) {
+      try {
+        release.run();
+      } catch (RuntimeException e) {
+        LOG.warn("Could not free a dataset of {}", config.name(), e);
+      }
+    }
+  }
+
+  /** A result with several consumers is computed once. Files are as quickly read again. */
+  private boolean isWorthCaching(String name) {
+    long readers =
+        config.outputs().stream().filter(output -> output.from().equals(name)).count()
+            + config.transactions().stream().filter(it -> it.inputs().contains(name)).count();
+    return config.transactions().stream()
+        .anyMatch(
+            it ->
+                it.name().equals(name)
+                    && !it.isValidated()
+                    && readers + (it.persists() ? 1 : 0) > 1);
+  }
+}

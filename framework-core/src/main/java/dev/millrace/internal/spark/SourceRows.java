@@ -1,0 +1,125 @@
+package dev.millrace.internal.spark;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.element_at;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.files.FileEntry;
+import dev.millrace.internal.files.Slice;
+import dev.millrace.spi.FileReader;
+import dev.millrace.support.Storage;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Conversion;
+import dev.millrace.validation.Problem;
+import dev.millrace.validation.TextStyle;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A source's rows before its rules: the reader's, with the columns that come from the paths. */
+final class SourceRows {
+  private final SourceConfig source;
+  private final Slice slice;
+  private final TextStyle style;
+
+  SourceRows(SourceConfig source, Slice slice, ZoneId zone) {
+    this.source = source;
+    this.slice = slice;
+    this.style = TextStyle.in(zone);
+  }
+
+  /** Rows that come from no file, with the bookkeeping columns that validation needs. */
+  static Dataset<Row> withBookkeeping(Dataset<Row> rows) {
+    return rows.select(
+        col("*"),
+        lit(null).cast(DataTypes.IntegerType).as(Columns.FILE),
+        lit(null).cast(DataTypes.LongType).as(Columns.LINE),
+        lit(null).cast(DataTypes.StringType).as(Columns.RAW),
+        Problem.none().as(Columns.PROBLEMS));
+  }
+
+  /** No rows, with the declared columns and any others that the source had last time. */
+  FileReader.Scan empty(SparkSession spark, Optional<StructType> remembered) {
+    StructType schema = source.schema().orElse(new StructType());
+    StructType others =
+        SourceConfig.withAdded(remembered.orElse(new StructType()), source.addColumns());
+    for (StructField field : others.fields()) {
+      if (Columns.find(schema, field.name()).isEmpty()) {
+        schema = schema.add(field);
+      }
+    }
+    return new FileReader.Scan(
+        withBookkeeping(spark.createDataFrame(List.<Row>of(), schema)), Map::of);
+  }
+
+  FileReader.Scan read(SparkSession spark, Storage storage) {
+    FileReader.Scan scan = source.reading().read(spark, storage, slice.inputs());
+    Dataset<Row> rows = scan.rows();
+    List<Map<String, Optional<String>>> folders =
+        slice.files().stream().map(SourceRows::folderValues).toList();
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (FileEntry file : slice.files()) {
+      for (String column : file.folderValues().keySet()) {
+        if (seen.add(column)) {
+          rows = withFolderColumn(rows, column, folders);
+        }
+      }
+    }
+    for (String column : source.addColumns()) {
+      if (Columns.find(rows.schema(), column).isPresent()) {
+        throw new MillraceException(
+            "Source \"%s\" has a column \"%s\" of its own. Remove it from addColumns, or leave it out of schema."
+                .formatted(source.name(), column));
+      }
+      String[] names = slice.files().stream().map(FileEntry::name).toArray(String[]::new);
+      rows =
+          rows.withColumn(
+              column,
+              column.equals(SourceConfig.FILE_COLUMN)
+                  ? element_at(lit(names), col(Columns.FILE).plus(1))
+                  : col(Columns.LINE));
+    }
+    return new FileReader.Scan(rows, scan.unreadColumns());
+  }
+
+  /** The folder's value is text unless the schema types it. A value in the file itself wins. */
+  private Dataset<Row> withFolderColumn(
+      Dataset<Row> rows, String column, List<Map<String, Optional<String>>> folders) {
+    Optional<StructField> own = Columns.find(rows.schema(), column);
+    StructField field = own.orElse(DataTypes.createStructField(column, DataTypes.StringType, true));
+    List<Optional<String>> texts =
+        folders.stream().map(values -> values.getOrDefault(column, Optional.empty())).toList();
+    Conversion folder = Conversion.ofLookup(col(Columns.FILE), texts, field, style);
+    if (own.isEmpty()) {
+      return rows.withColumn(column, folder.value());
+    }
+    Column value = Columns.named(field.name());
+    Column problems = col(Columns.PROBLEMS);
+    return rows.withColumn(
+            Columns.PROBLEMS,
+            when(value.isNull(), concat(problems, folder.problems())).otherwise(problems))
+        .withColumn(field.name(), coalesce(value, folder.value()));
+  }
+
+  private static Map<String, Optional<String>> folderValues(FileEntry file) {
+    Map<String, Optional<String>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    values.putAll(file.folderValues());
+    return values;
+  }
+}

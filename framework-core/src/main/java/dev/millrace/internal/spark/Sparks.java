@@ -1,0 +1,138 @@
+package dev.millrace.internal.spark;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.AppConfig;
+import dev.millrace.support.Failures;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** The application's one Spark session, which starts when something first needs it. */
+public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
+  private static final String MASTER = "spark.master";
+  private static final String JOB_GROUP = "millrace";
+
+  private final AppConfig app;
+
+  private volatile @Nullable SparkSession session;
+  private boolean owned;
+
+  /** A given session is used as it is, apart from its time zone, and is never stopped. */
+  public Sparks(AppConfig app, @Nullable SparkSession given) {
+    this.app = app;
+
+    this.session = given;
+    if (given != null) {
+      sqlSettings().forEach((key, value) -> given.conf().set(key, value));
+    }
+  }
+
+  /** The master that the session has, or will have. spark-submit's wins over the config's. */
+  public String master() {
+    SparkSession started = session;
+    return started != null
+        ? started.sparkContext().master()
+        : System.getProperty(MASTER, app.sparkConf().getOrDefault(MASTER, "local[*]"));
+  }
+
+  /** Whether all work is done in this process. */
+  public boolean isLocal() {
+    return master().matches("local(\\[.*])?");
+  }
+
+  /** Hadoop's settings as Spark has them, without starting it. */
+  public Configuration hadoopConfiguration() {
+    SparkSession started = session;
+    Configuration hadoop =
+        started != null
+            ? new Configuration(started.sparkContext().hadoopConfiguration())
+            : new Configuration();
+    Map<String, String> spark = new HashMap<>();
+    System.getProperties()
+        .stringPropertyNames()
+        .forEach(key -> spark.put(key, System.getProperty(key)));
+    spark.putAll(configured());
+    String prefix = "spark.hadoop.";
+    spark.forEach(
+        (key, value) -> {
+          if (key.startsWith(prefix)) {
+            hadoop.set(key.substring(prefix.length()), value);
+          }
+        });
+    return hadoop;
+  }
+
+  @Override
+  public SparkSession get() {
+    SparkSession started = session;
+    if (started == null || (owned && started.sparkContext().isStopped())) {
+      started = start();
+      session = started;
+    }
+    SparkSession.setActiveSession(started);
+    return started;
+  }
+
+  /** Marks the jobs that this thread starts from now on, so that they can be cancelled. */
+  SparkSession forRun(String description) {
+    SparkSession spark = get();
+    spark.sparkContext().setJobGroup(JOB_GROUP, description, true);
+    return spark;
+  }
+
+  /** Cancels the jobs of the run that is under way. Any thread may call it. */
+  void cancel() {
+    SparkSession started = session;
+    if (started != null && !started.sparkContext().isStopped()) {
+      started.sparkContext().cancelJobGroup(JOB_GROUP);
+    }
+  }
+
+  @Override
+  public void close() {
+    SparkSession started = session;
+    if (owned && started != null) {
+      started.stop();
+    }
+  }
+
+  private SparkSession start() {
+    SparkConf conf = new SparkConf();
+    configured().forEach(conf::set);
+    sqlSettings().forEach(conf::set);
+    conf.set(MASTER, master());
+    conf.set("spark.app.name", app.sparkConf().getOrDefault("spark.app.name", app.appName()));
+    conf.setIfMissing("spark.ui.showConsoleProgress", "false");
+    // Lets a cached result be written as few files, as an uncached one is.
+    conf.setIfMissing("spark.sql.optimizer.canChangeCachedPlanOutputPartitioning", "true");
+    if (isLocal()) {
+      conf.setIfMissing("spark.ui.enabled", "false");
+      conf.setIfMissing("spark.driver.host", "127.0.0.1");
+      conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1");
+    }
+    try {
+      owned |= SparkSession.getDefaultSession().isEmpty();
+      return SparkSession.builder().config(conf).getOrCreate();
+    } catch (Exception e) {
+      throw new MillraceException(
+          "Spark did not start (%s). Check sparkConf and the master."
+              .formatted(Failures.describe(e)),
+          e);
+    }
+  }
+
+  private Map<String, String> configured() {
+    Map<String, String> settings = new HashMap<>(app.sparkConf());
+    app.hadoopConf().forEach((key, value) -> settings.put("spark.hadoop." + key, value));
+    return settings;
+  }
+
+  private Map<String, String> sqlSettings() {
+    String zone = "spark.sql.session.timeZone";
+    return Map.of(zone, app.sparkConf().getOrDefault(zone, app.timeZone().getId()));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.millrace.internal.spark;
+
+import static org.apache.spark.sql.functions.lit;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.files.Manifest;
+import dev.millrace.internal.files.Mark;
+import dev.millrace.internal.files.Staging;
+import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.files.Target;
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Values;
+import dev.millrace.support.Counter;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import dev.millrace.validation.Columns;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Writes one output's rows into its staging folder, audits them, and makes the manifest. */
+final class Stager {
+  private final Storage storage;
+  private final Stamp stamp;
+  private final Consumer<String> notes;
+
+  /** The manifest is absent when there is nothing to change. */
+  record Result(Optional<Manifest> manifest, RunReport.Output report) {}
+
+  Stager(Storage storage, Stamp stamp, Consumer<String> notes) {
+    this.storage = storage;
+    this.stamp = stamp;
+    this.notes = notes;
+  }
+
+  /** Where and how a writer must write. */
+  static FileWriter.Destination destination(Path folder, List<String> partitionBy) {
+    Map<String, String> options = new HashMap<>(Storage.writeOptions(folder));
+    // Version 2 would leave the files of a task attempt that failed while committing.
+    options.put("mapreduce.fileoutputcommitter.algorithm.version", "1");
+    options.put("__globPaths__", "false");
+    return new FileWriter.Destination(folder.toString(), partitionBy, options);
+  }
+
+  Result stage(OutputConfig output, Dataset<Row> result, Path folder) throws IOException {
+    Target target = new Target(storage, folder);
+    Optional<Mark.Layout> earlier = target.latestMark(stamp.workflow()).map(Mark::layout);
+    OutputLayout layout = new OutputLayout(output, folder, earlier);
+    Dataset<Row> rows = layout.conform(result);
+    List<String> partitionBy = layout.partitionBy(rows.schema());
+    Staging staging = target.stage(output.name(), stamp);
+    FileWriter.Destination destination = destination(staging.folder(), partitionBy);
+
+    Counter counter = new Counter(rows.sparkSession());
+    output
+        .writing()
+        .write(counter.filter(distribute(output, rows, partitionBy), lit(true)), destination)
+        .forEach(note -> notes.accept("output " + output.name() + ": " + note));
+    long written = counter.value();
+    List<String> files = staging.files();
+    audit(output, rows, destination, written, files);
+
+    // A file with no rows is worth having only where it alone tells readers the schema.
+    boolean changesNothing =
+        written == 0
+            && output.mode() != OutputConfig.Mode.REPLACE
+            && (earlier.isPresent() || files.isEmpty());
+    Optional<Manifest> manifest =
+        changesNothing
+            ? Optional.empty()
+            : Optional.of(
+                staging.seal(
+                    files,
+                    name ->
+                        output.filePrefix() + stamp.run() + "-" + name.replaceFirst("^part-", ""),
+                    staging.replacedBy(files, output.mode()),
+                    new Mark.Layout(output.format(), partitionBy, rows.schema().json())));
+    int added = manifest.map(it -> it.adds().size()).orElse(0);
+    return new Result(
+        manifest,
+        new RunReport.Output(
+            output.name(), Storage.display(folder), Values.label(output.mode()), written, added));
+  }
+
+  private static Dataset<Row> distribute(
+      OutputConfig output, Dataset<Row> rows, List<String> partitionBy) {
+    Column[] keys = partitionBy.stream().map(Columns::named).toArray(Column[]::new);
+    return output
+        .repartition()
+        .map(count -> keys.length == 0 ? rows.repartition(count) : rows.repartition(count, keys))
+        .or(() -> output.coalesce().map(rows::coalesce))
+        .orElse(rows);
+  }
+
+  private static void audit(
+      OutputConfig output,
+      Dataset<Row> rows,
+      FileWriter.Destination destination,
+      long written,
+      List<String> files) {
+    if (written > 0 && files.isEmpty()) {
+      throw new MillraceException(
+          "The executors wrote output \"%s\", but the driver sees no files. Set its path to a file system that all machines share."
+              .formatted(output.name()));
+    }
+    if (output.verifyCounts() && written > 0) {
+      long found =
+          output.writing().readBack(rows.sparkSession(), rows.schema(), destination).count();
+      if (found != written) {
+        throw new MillraceException(
+            "Output \"%s\" was given %s, but its files hold %s. Check its options, which must let the files be read back."
+                .formatted(output.name(), Words.count(written, "row"), Words.number(found)));
+      }
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.millrace.internal.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.MillraceException;
+import dev.millrace.support.Failures;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The right to change one workflow's state. Taking it writes a higher epoch into the record, and
+ * every later write is conditional on this lease's last one: so once another driver has taken over,
+ * this one can change nothing, however long it was paused.
+ */
+public final class Lease {
+  private final StateStore store;
+  private final String workflow;
+  private StateStore.@Nullable Snapshot written;
+  private WorkflowState state;
+  private boolean inDoubt;
+
+  private Lease(
+      StateStore store, String workflow, StateStore.@Nullable Snapshot found, WorkflowState state) {
+    this.store = store;
+    this.workflow = workflow;
+    this.written = found;
+    this.state = state;
+  }
+
+  /** Takes the lease, unless another driver holds it. */
+  public static Optional<Lease> tryTake(
+      StateStore store, StateFiles files, String workflow, String owner) {
+    if (!store.tryLock(workflow, owner)) {
+      return Optional.empty();
+    }
+    Optional<StateStore.Snapshot> found = store.read(workflow);
+    WorkflowState state =
+        found
+            .map(snapshot -> parse(store, workflow, snapshot))
+            .orElseGet(() -> WorkflowState.fresh(0, 0, 0, files.highestEpoch() > 0));
+    Lease lease = new Lease(store, workflow, found.orElse(null), state);
+    lease.write(state.nextEpoch());
+    return Optional.of(lease);
+  }
+
+  /** Reads a workflow's state without its lease. */
+  public static Optional<WorkflowState> peek(StateStore store, String workflow) {
+    return store.read(workflow).map(snapshot -> parse(store, workflow, snapshot));
+  }
+
+  /** The state as this lease last wrote it. */
+  public WorkflowState state() {
+    return state;
+  }
+
+  /** Writes the state. After a StateException this lease is of no more use: take it again. */
+  public void write(WorkflowState next) {
+    if (inDoubt) {
+      throw StateException.overtaken(workflow, null);
+    }
+    byte[] record = Json.bytes(next);
+    if (record.length > StateStore.MAX_RECORD) {
+      throw new MillraceException(
+          "The state of \"%s\" would exceed 64 KB. Divide its sources among several workflows."
+              .formatted(workflow));
+    }
+    inDoubt = true;
+    written = store.write(workflow, written, new String(record, UTF_8));
+    state = next;
+    inDoubt = false;
+  }
+
+  /** Whether it is worth going on with this lease. Only a write can tell for certain. */
+  public boolean isHeld() {
+    return !inDoubt && store.holdsLock(workflow);
+  }
+
+  private static WorkflowState parse(StateStore store, String workflow, StateStore.Snapshot found) {
+    String where = "The state of \"%s\" in %s".formatted(workflow, store);
+    try {
+      return Json.parse(found.json().getBytes(UTF_8), WorkflowState.class, where);
+    } catch (IOException e) {
+      throw new MillraceException(
+          "%s is damaged (%s). Restore it, or delete that record and use \"millrace state reset\"."
+              .formatted(where, Failures.describe(e)),
+          e);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.millrace.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a workflow's state store holds: one record, changed only by conditional writes.
+ *
+ * @param identity tells this state from any earlier one of the same workflow
+ * @param epoch rises each time that the lease is taken
+ * @param committed what the completed runs have left
+ * @param current the run that is under way or unfinished
+ * @param health how the last ticks went
+ */
+public record WorkflowState(
+    @JsonProperty("identity") Identity identity,
+    @JsonProperty("epoch") long epoch,
+    @JsonProperty("committed") Committed committed,
+    @JsonProperty("current") @Nullable CurrentRun current,
+    @JsonProperty("health") Health health) {
+
+  /**
+   * Which state this is.
+   *
+   * @param stateId written into each output's marks
+   * @param adopted marks up to this sequence number are accepted whatever their state id
+   * @param lost whether an earlier state left files, so that nothing may run before a reset
+   */
+  public record Identity(
+      @JsonProperty("stateId") String stateId,
+      @JsonProperty("adopted") long adopted,
+      @JsonProperty("lost") boolean lost) {}
+
+  /**
+   * What the completed runs have left.
+   *
+   * @param sequence the number that the last decision took
+   * @param lastRun the highest run id that may have left a trace anywhere
+   * @param positions how far each incremental source has been read
+   * @param decision the state file of the last completed run
+   */
+  public record Committed(
+      @JsonProperty("sequence") long sequence,
+      @JsonProperty("lastRun") long lastRun,
+      @JsonProperty("positions") Map<String, Position> positions,
+      @JsonProperty("decision") @Nullable String decision) {}
+
+  /** A state that has read nothing, and that goes on from the given numbers. */
+  public static WorkflowState fresh(long epoch, long sequence, long lastRun, boolean lost) {
+    return new WorkflowState(
+        new Identity(UUID.randomUUID().toString(), sequence, lost),
+        epoch,
+        new Committed(sequence, lastRun, Map.of(), null),
+        null,
+        Health.NONE);
+  }
+
+  /** The state after a new owner took the lease. */
+  WorkflowState nextEpoch() {
+    return new WorkflowState(identity, epoch + 1, committed, current, health);
+  }
+
+  public WorkflowState withCurrent(@Nullable CurrentRun run) {
+    return new WorkflowState(identity, epoch, committed, run, health);
+  }
+
+  public WorkflowState withHealth(Health next) {
+    return new WorkflowState(identity, epoch, committed, current, next);
+  }
+
+  public WorkflowState withPositions(Map<String, Position> positions) {
+    return with(
+        new Committed(
+            committed.sequence(),
+            committed.lastRun(),
+            new TreeMap<>(positions),
+            committed.decision()));
+  }
+
+  /** No later run may have the current one's id, because user code has written or undone by it. */
+  public WorkflowState spendingId() {
+    return with(
+        new Committed(
+            committed.sequence(),
+            requireNonNull(current).id(),
+            committed.positions(),
+            committed.decision()));
+  }
+
+  /** The current run has happened: it takes the next sequence number. */
+  public WorkflowState decided(String decision) {
+    CurrentRun run = requireNonNull(current);
+    return with(new Committed(
+            committed.sequence() + 1, run.id(), committed.positions(), committed.decision()))
+        .withCurrent(run.decided(decision));
+  }
+
+  /** The current run is published: the positions advance. */
+  public WorkflowState done() {
+    CurrentRun run = requireNonNull(current);
+    return with(new Committed(committed.sequence(), run.id(), run.positions(), run.decision()))
+        .withCurrent(null);
+  }
+
+  /** The state files that this record points to. */
+  public Set<String> referencedFiles() {
+    Set<String> files = new HashSet<>();
+    committed.positions().values().forEach(position -> files.addAll(position.ledger()));
+    Stream.ofNullable(committed.decision()).forEach(files::add);
+    if (current != null) {
+      files.add(current.plan());
+      Stream.ofNullable(current.decision()).forEach(files::add);
+      current.positions().values().forEach(position -> files.addAll(position.ledger()));
+    }
+    return files;
+  }
+
+  private WorkflowState with(Committed next) {
+    return new WorkflowState(identity, epoch, next, current, health);
+  }
+}

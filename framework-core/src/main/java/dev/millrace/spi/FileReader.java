@@ -1,0 +1,61 @@
+package dev.millrace.spi;
+
+import dev.millrace.support.Storage;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source format. It turns files into rows; Millrace finds the files, applies the rules and keeps
+ * the ledger.
+ */
+public interface FileReader extends Format {
+  /** The key that every source has for its columns: the place to refuse one of them. */
+  Option<List<String>> SCHEMA =
+      Option.strings("schema", "The columns and their types, as in \"id long, name string\".");
+
+  /**
+   * Reads the settings of one source, before Spark starts.
+   *
+   * @param schema the declared columns, or null if the source declares none
+   * @param zone the application's time zone
+   */
+  Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone);
+
+  /**
+   * For a format that Spark does not read: the keys under {@code options}, in Spark's spelling,
+   * that stand for this format's own.
+   */
+  default Map<String, Option<?>> sparkSpellings() {
+    return Map.of();
+  }
+
+  /** A format with its settings. */
+  @FunctionalInterface
+  interface Reading {
+    /**
+     * Describes every row of the files, good or bad. The result has the data columns and the four
+     * of {@link dev.millrace.validation.Columns}. It may be scanned several times, and must give
+     * the same rows each time.
+     *
+     * @param files at least one file
+     * @throws BadFileException here or during a scan, if a file cannot be read as a whole
+     */
+    Scan read(SparkSession spark, Storage storage, List<InputFile> files);
+  }
+
+  /**
+   * The rows of some files.
+   *
+   * @param rows as {@link Reading#read} says
+   * @param unreadColumns after a whole scan: each column that the files have and the schema lacks,
+   *     with a file that has it
+   */
+  record Scan(Dataset<Row> rows, Supplier<Map<String, InputFile>> unreadColumns) {}
+}

@@ -1,0 +1,36 @@
+package dev.millrace.spi;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** An output format. It writes files into a folder; Millrace stages, checks and publishes them. */
+public interface FileWriter extends Format {
+  /** Reads the settings of one output, before Spark starts. */
+  Writing configure(Settings settings);
+
+  /** A format with its settings. */
+  interface Writing {
+    /**
+     * Writes the rows with one Spark action.
+     *
+     * @return notes for the run's summary
+     */
+    List<String> write(Dataset<Row> rows, Destination destination);
+
+    /** Reads back what {@link #write} wrote, given the schema that it was written with. */
+    Dataset<Row> readBack(SparkSession spark, StructType schema, Destination destination);
+  }
+
+  /**
+   * Where rows go.
+   *
+   * @param folder a folder that does not exist yet
+   * @param partitionBy the columns that become folders, as in {@code day=2024-01-31}
+   * @param options Hadoop settings that the write must use
+   */
+  record Destination(String folder, List<String> partitionBy, Map<String, String> options) {}
+}

@@ -1,0 +1,174 @@
+package dev.millrace.support;
+
+import com.github.luben.zstd.ZstdInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The Hadoop file systems, with the application's settings. It can be sent to executors. */
+public final class Storage implements Serializable {
+  private static final int BUFFER = 1 << 16;
+
+  private final HashMap<String, String> settings = new HashMap<>();
+  private transient @Nullable Configuration configuration;
+  private transient @Nullable FileSystem local;
+  private transient @Nullable CompressionCodecFactory codecs;
+
+  public Storage(Configuration configuration) {
+    this.configuration = configuration;
+  }
+
+  /** A path as people would write it: a local one under the working directory is relative. */
+  public static String display(Path path) {
+    if (!isLocal(path)) {
+      return path.toString();
+    }
+    String here = System.getProperty("user.dir") + "/";
+    String full = path.toUri().getPath();
+    return full.startsWith(here) ? full.substring(here.length()) : full;
+  }
+
+  /** Whether a qualified path is on this machine's own file system. */
+  public static boolean isLocal(Path path) {
+    return "file".equals(path.toUri().getScheme());
+  }
+
+  /** The file at a relative path under a folder. Any character may be in it, colons too. */
+  public static Path child(Path folder, String relative) {
+    return new Path(folder, new Path(null, null, relative));
+  }
+
+  /** Options that make Spark write to this folder in the way that {@link #of} would. */
+  public static Map<String, String> writeOptions(Path folder) {
+    return isLocal(folder)
+        ? Map.of("fs.file.impl", LocalFiles.class.getName(), "fs.file.impl.disable.cache", "true")
+        : Map.of();
+  }
+
+  public synchronized Configuration configuration() {
+    if (configuration == null) {
+      Configuration received = new Configuration(false);
+      settings.forEach(received::set);
+      configuration = received;
+    }
+    return configuration;
+  }
+
+  /** Resolves a path as Spark would: against the default file system and its working folder. */
+  public Path qualify(String location) throws IOException {
+    Path path = new Path(location);
+    URI uri = path.toUri();
+    boolean onDefault = uri.getScheme() == null;
+    String scheme = (onDefault ? FileSystem.getDefaultUri(configuration()) : uri).getScheme();
+    return ("file".equals(scheme) ? local() : path.getFileSystem(configuration()))
+        .makeQualified(path);
+  }
+
+  /** The file system of a qualified path. */
+  public FileSystem of(Path path) throws IOException {
+    return isLocal(path) ? local() : path.getFileSystem(configuration());
+  }
+
+  /** The file or folder, if it exists. */
+  public Optional<FileStatus> stat(Path path) throws IOException {
+    try {
+      return Optional.of(of(path).getFileStatus(path));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** What a folder holds; nothing if it does not exist. */
+  public List<FileStatus> list(Path folder) throws IOException {
+    try {
+      return Arrays.asList(of(folder).listStatus(folder));
+    } catch (FileNotFoundException e) {
+      return List.of();
+    }
+  }
+
+  /** The file's bytes as stored. */
+  public FSDataInputStream open(Path file) throws IOException {
+    return of(file).open(file, BUFFER);
+  }
+
+  /** Whether the file's name says that it is compressed. */
+  public boolean isCompressed(Path file) {
+    return codec(file) != null;
+  }
+
+  /** The file's content, decompressed if its name ends as a Hadoop codec's files do. */
+  public InputStream openContent(Path file) throws IOException {
+    CompressionCodec codec = codec(file);
+    InputStream stored = open(file);
+    try {
+      if (codec == null) {
+        return stored;
+      }
+      // Hadoop's own codec for Zstandard needs a native library that Spark does not ship.
+      return codec.getDefaultExtension().equals(".zst")
+          ? new ZstdInputStream(stored)
+          : codec.createInputStream(stored);
+    } catch (IOException | RuntimeException e) {
+      stored.close();
+      throw e;
+    }
+  }
+
+  /** Starts a new file, with the folders above it. */
+  public OutputStream create(Path file) throws IOException {
+    return of(file).create(file, false, BUFFER);
+  }
+
+  /**
+   * Makes a closed file, or a folder's entries, survive a power cut. Other systems do so anyway.
+   */
+  public void sync(Path path) throws IOException {
+    if (isLocal(path)) {
+      LocalFiles.sync(path);
+    }
+  }
+
+  private synchronized @Nullable CompressionCodec codec(Path file) {
+    if (codecs == null) {
+      codecs = new CompressionCodecFactory(configuration());
+    }
+    return codecs.getCodec(new Path("/" + file.getName().toLowerCase(Locale.ROOT)));
+  }
+
+  private synchronized FileSystem local() throws IOException {
+    if (local == null) {
+      FileSystem files = new LocalFiles();
+      files.initialize(URI.create("file:///"), configuration());
+      local = files;
+    }
+    return local;
+  }
+
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    synchronized (this) {
+      if (settings.isEmpty()) {
+        configuration().forEach(entry -> settings.put(entry.getKey(), entry.getValue()));
+      }
+    }
+    out.defaultWriteObject();
+  }
+}

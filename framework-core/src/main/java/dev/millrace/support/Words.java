@@ -1,0 +1,41 @@
+package dev.millrace.support;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Locale;
+
+/** Numbers, durations and lists as messages show them. */
+public final class Words {
+  private static final int SHOWN = 5;
+
+  private Words() {}
+
+  /** As in 10,000. */
+  public static String number(long value) {
+    return String.format(Locale.ROOT, "%,d", value);
+  }
+
+  /** As in "1 file" and "2 files". */
+  public static String count(long value, String noun) {
+    return number(value) + " " + noun + (value == 1 ? "" : "s");
+  }
+
+  /** As in "3.1 s", "15 min" and "2 d". */
+  public static String duration(Duration duration) {
+    if (duration.toSeconds() < 120) {
+      return String.format(Locale.ROOT, "%.1f s", duration.toMillis() / 1000.0);
+    }
+    if (duration.toMinutes() < 120) {
+      return duration.toMinutes() + " min";
+    }
+    return duration.toHours() < 48 ? duration.toHours() + " h" : duration.toDays() + " d";
+  }
+
+  /** The first few items, and how many more there are. */
+  public static String some(Collection<String> items) {
+    String first = items.stream().limit(SHOWN).collect(joining(", "));
+    return items.size() <= SHOWN ? first : first + " and " + number(items.size() - SHOWN) + " more";
+  }
+}

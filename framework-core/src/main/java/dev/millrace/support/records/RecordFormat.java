@@ -1,0 +1,66 @@
+package dev.millrace.support.records;
+
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.validation.ColumnNames;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A format that is parsed record by record. {@link RecordReading} makes a source of it. */
+public interface RecordFormat extends Serializable {
+  /**
+   * Looks at one file before its rows are read. This may run on an executor.
+   *
+   * @param splitSize the wanted size in bytes of the parts that are read in parallel
+   */
+  Layout survey(Storage storage, InputFile file, long splitSize) throws IOException;
+
+  /** The columns of a source that declares none, from those of its files. */
+  default StructType merge(List<StructType> ofFiles) {
+    Map<String, StructField> fields = new LinkedHashMap<>();
+    for (StructType ofFile : ofFiles) {
+      List<StructField> known = List.copyOf(fields.values());
+      ColumnNames names = new ColumnNames(known.stream().map(StructField::name).toList());
+      ColumnNames own = ColumnNames.of(ofFile);
+      for (StructField field : ofFile.fields()) {
+        int index = names.indexOf(field.name());
+        if (index < 0 || own.indexOf(known.get(index).name()) != own.indexOf(field.name())) {
+          fields.putIfAbsent(field.name(), field);
+        }
+      }
+    }
+    return new StructType(fields.values().toArray(StructField[]::new));
+  }
+
+  /** What a survey found out about one file. */
+  interface Layout extends Serializable {
+    /** The file's own columns. Not asked for when the source declares a schema. */
+    StructType columns();
+
+    /** The parts of the file, which together hold each record once. */
+    List<Split> splits();
+
+    /** Starts to read one part into the source's columns. */
+    RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
+        throws IOException;
+  }
+
+  /**
+   * A range of a file's bytes that starts and ends between records.
+   *
+   * @param start its first byte
+   * @param end the byte after its last
+   * @param line the number of its first line in the file
+   */
+  record Split(long start, long end, long line) implements Serializable {
+    /** All of a file. */
+    public static Split whole(InputFile file) {
+      return new Split(0, file.size(), 1);
+    }
+  }
+}

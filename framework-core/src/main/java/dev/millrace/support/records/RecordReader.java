@@ -1,0 +1,34 @@
+package dev.millrace.support.records;
+
+import dev.millrace.validation.Problem;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one split, good and bad. What it returns is valid until the next record. */
+public interface RecordReader extends Closeable {
+  /** Moves to the next record, and finds all of its problems. False at the end. */
+  boolean next() throws IOException;
+
+  /**
+   * The value of a column, in Spark's internal form. It is asked for only if something needs it, so
+   * work that cannot fail can wait until then.
+   */
+  @Nullable Object value(int column);
+
+  /** The line on which the record starts. */
+  long line();
+
+  /** The record as written. */
+  String raw();
+
+  /** Why the record cannot be accepted; empty if it can. */
+  List<Problem> problems();
+
+  /** The columns that the records so far had and the schema lacks. */
+  default Set<String> unreadColumns() {
+    return Set.of();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.millrace.support.records;
+
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.FileWork;
+import dev.millrace.support.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads files of a {@link RecordFormat}: surveys each, then packs their splits into tasks. */
+public final class RecordReading implements FileReader.Reading {
+  private static final long MIN_TASK_BYTES = 4 << 20;
+  private static final long OPEN_COST_BYTES = 32 << 10;
+
+  private final RecordFormat format;
+  private final @Nullable StructType declared;
+
+  /** Without declared columns, the source has those of its files. */
+  public RecordReading(RecordFormat format, @Nullable StructType declared) {
+    this.format = format;
+    this.declared = declared;
+  }
+
+  @Override
+  public FileReader.Scan read(SparkSession spark, Storage storage, List<InputFile> files) {
+    long taskBytes = taskBytes(spark, files);
+    RecordFormat surveyor = format;
+    List<RecordFormat.Layout> layouts =
+        FileWork.map(
+            () -> spark,
+            files,
+            RecordFormat.Layout.class,
+            file -> surveyor.survey(storage, file, taskBytes));
+    StructType schema =
+        declared != null
+            ? declared
+            : format.merge(layouts.stream().map(RecordFormat.Layout::columns).distinct().toList());
+    CollectionAccumulator<String> unread = spark.sparkContext().collectionAccumulator();
+    RecordTable table =
+        new RecordTable(
+            pack(files, layouts, taskBytes), new RecordTask.Factory(storage, schema, unread));
+    return new FileReader.Scan(table.load(spark), () -> byColumn(unread.value(), files));
+  }
+
+  /** Equal tasks, in whole rounds of the cores, none above Spark's limit for a file partition. */
+  private static long taskBytes(SparkSession spark, List<InputFile> files) {
+    long limit = spark.sessionState().conf().filesMaxPartitionBytes();
+    long total = files.stream().mapToLong(file -> file.size() + OPEN_COST_BYTES).sum();
+    long cores = spark.sparkContext().defaultParallelism();
+    long tasks = (total / (limit * cores) + 1) * cores;
+    return Math.min(limit, Math.max(MIN_TASK_BYTES, total / tasks + 1));
+  }
+
+  private static List<RecordTask> pack(
+      List<InputFile> files, List<RecordFormat.Layout> layouts, long taskBytes) {
+    List<RecordTask> tasks = new ArrayList<>();
+    List<RecordTask.Part> parts = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < files.size(); i++) {
+      for (RecordFormat.Split split : layouts.get(i).splits()) {
+        parts.add(new RecordTask.Part(files.get(i), layouts.get(i), split));
+        bytes += split.end() - split.start() + OPEN_COST_BYTES;
+        if (bytes >= taskBytes) {
+          tasks.add(new RecordTask(List.copyOf(parts)));
+          parts.clear();
+          bytes = 0;
+        }
+      }
+    }
+    if (!parts.isEmpty()) {
+      tasks.add(new RecordTask(List.copyOf(parts)));
+    }
+    return tasks;
+  }
+
+  private static Map<String, InputFile> byColumn(List<String> unread, List<InputFile> files) {
+    Map<String, InputFile> columns = new TreeMap<>();
+    for (String entry : unread) {
+      String[] fileAndColumn = entry.split(":", 2);
+      columns.merge(
+          fileAndColumn[1],
+          files.get(Integer.parseInt(fileAndColumn[0])),
+          (one, other) -> one.index() < other.index() ? one : other);
+    }
+    return columns;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.millrace.support.records;
+
+import dev.millrace.spi.BadFileException;
+import dev.millrace.spi.InputFile;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Problem;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reader's current record as a Spark row. A value is fetched when Spark first asks for it, so an
+ * accepted row never pays for its raw text, nor any row for a string that nothing uses.
+ */
+final class RecordRow extends GenericInternalRow {
+  private static final GenericArrayData NO_PROBLEMS = new GenericArrayData(new Object[0]);
+
+  private final transient RecordReader reader;
+  private final InputFile file;
+  private final int columns;
+  private final @Nullable Object[] fetched;
+  private final long[] fetchedFor;
+  private long record;
+
+  RecordRow(RecordReader reader, InputFile file, int columns) {
+    super(columns + 4);
+    this.reader = reader;
+    this.file = file;
+    this.columns = columns;
+    this.fetched = new Object[columns];
+    this.fetchedFor = new long[columns];
+  }
+
+  static StructType schema(StructType data) {
+    return data.asNullable()
+        .add(Columns.FILE, DataTypes.IntegerType, false)
+        .add(Columns.LINE, DataTypes.LongType, false)
+        .add(Columns.RAW, DataTypes.StringType, false)
+        .add(Columns.PROBLEMS, Problem.LIST, false);
+  }
+
+  RecordReader reader() {
+    return reader;
+  }
+
+  InputFile file() {
+    return file;
+  }
+
+  boolean advance() {
+    record++;
+    try {
+      return reader.next();
+    } catch (IOException | RuntimeException e) {
+      throw BadFileException.of(file.uri(), e);
+    }
+  }
+
+  @Override
+  public @Nullable Object genericGet(int ordinal) {
+    if (ordinal < columns) {
+      if (fetchedFor[ordinal] != record) {
+        fetched[ordinal] = reader.value(ordinal);
+        fetchedFor[ordinal] = record;
+      }
+      return fetched[ordinal];
+    }
+    return switch (ordinal - columns) {
+      case 0 -> (Object) file.index();
+      case 1 -> (Object) reader.line();
+      case 2 -> UTF8String.fromString(reader.raw());
+      default -> problems();
+    };
+  }
+
+  private GenericArrayData problems() {
+    List<Problem> problems = reader.problems();
+    return problems.isEmpty()
+        ? NO_PROBLEMS
+        : new GenericArrayData(problems.stream().map(RecordRow::row).toArray());
+  }
+
+  private static InternalRow row(Problem problem) {
+    return new GenericInternalRow(
+        Stream.of(problem.column(), problem.rule(), problem.message(), problem.text())
+            .map(UTF8String::fromString)
+            .toArray());
+  }
+}

@@ -1,0 +1,40 @@
+package dev.millrace.support.typed;
+
+import static org.apache.spark.sql.functions.lit;
+
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A format that carries its own types, and that Spark has a reader of the same name for. */
+public abstract class TypedReader implements FileReader, Serializable {
+  /** For subclasses. */
+  protected TypedReader() {}
+
+  /** Any text that is equal for two files only if their schemas are. May run on an executor. */
+  public abstract String signature(Path file, Configuration hadoop) throws IOException;
+
+  /** The number of each row in its file, counted from 1, where Spark can tell it. */
+  public Column line() {
+    return lit(null);
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(TypedReading.OPTIONS);
+  }
+
+  @Override
+  public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    return new TypedReading(this, settings, schema, zone);
+  }
+}

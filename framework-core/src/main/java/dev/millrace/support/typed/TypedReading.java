@@ -1,0 +1,150 @@
+package dev.millrace.support.typed;
+
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.lit;
+
+import dev.millrace.spi.BadFileException;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.InputFile;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.support.FileWork;
+import dev.millrace.support.Storage;
+import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Conversion;
+import dev.millrace.validation.Problem;
+import dev.millrace.validation.TextStyle;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads files of a format that has its own types, through Spark's reader. Each file is read by its
+ * own schema, so a column that only some files have is kept, and no value is cast with loss.
+ */
+public final class TypedReading implements FileReader.Reading {
+  /** Spark's own options for a format. */
+  public static final Option<Map<String, String>> OPTIONS =
+      Option.properties("options", "Options for Spark's reader of this format.");
+
+  private final TypedReader format;
+  private final Map<String, String> options;
+  private final @Nullable StructType declared;
+  private final TextStyle style;
+
+  /** Without declared columns, the source has those of all its files. */
+  TypedReading(TypedReader format, Settings settings, @Nullable StructType declared, ZoneId zone) {
+    this.format = format;
+    this.options = settings.get(OPTIONS);
+    this.declared = declared;
+    this.style = TextStyle.in(zone);
+    for (String key : options.keySet()) {
+      if (key.matches("(?i)ignore(Corrupt|Missing)Files|pathGlobFilter|modified(Before|After)")) {
+        settings.refuse(
+            OPTIONS,
+            key + " would skip files that then count as read. Use a glob in path, or onBadFile");
+      }
+    }
+  }
+
+  @Override
+  public FileReader.Scan read(SparkSession spark, Storage storage, List<InputFile> files) {
+    TypedReader surveyor = format;
+    List<String> signatures =
+        FileWork.map(
+            () -> spark,
+            files,
+            String.class,
+            file -> surveyor.signature(PlannedFiles.path(file), PlannedFiles.settings(storage)));
+    Map<List<Object>, List<InputFile>> groups = new LinkedHashMap<>();
+    for (InputFile file : files) {
+      List<Object> key = List.of(signatures.get(file.index()), file.folderColumns());
+      groups.computeIfAbsent(key, ignored -> new ArrayList<>()).add(file);
+    }
+    Map<InputFile, Dataset<Row>> frames = new LinkedHashMap<>();
+    groups.values().forEach(group -> frames.put(group.get(0), load(spark, group)));
+    if (declared == null) {
+      CommonTypes types = new CommonTypes();
+      frames.forEach((file, rows) -> types.add(file, rows.schema()));
+    }
+    Map<String, InputFile> unread = new TreeMap<>();
+    Dataset<Row> all =
+        frames.entrySet().stream()
+            .map(frame -> conform(frame.getValue(), frame.getKey(), unread))
+            .reduce((one, other) -> one.unionByName(other, true))
+            .orElseThrow();
+    return new FileReader.Scan(all, () -> unread);
+  }
+
+  private Dataset<Row> load(SparkSession spark, List<InputFile> files) {
+    DataFrameReader reader =
+        spark
+            .read()
+            .format(format.name())
+            .options(options)
+            .option("ignoreCorruptFiles", "false")
+            .option("ignoreMissingFiles", "false");
+    try {
+      return PlannedFiles.load(reader, files);
+    } catch (Exception e) {
+      throw PlannedFiles.blame(e).orElseGet(() -> BadFileException.of(files.get(0).uri(), e));
+    }
+  }
+
+  private Dataset<Row> conform(Dataset<Row> rows, InputFile file, Map<String, InputFile> unread) {
+    StructType own = rows.schema();
+    StructType wanted = declared == null ? own : declared;
+    ColumnNames names = ColumnNames.of(own);
+    Set<String> left = new LinkedHashSet<>(List.of(own.fieldNames()));
+    List<Column> columns = new ArrayList<>();
+    List<Column> problems = new ArrayList<>(List.of(Problem.none()));
+    for (StructField field : wanted.fields()) {
+      int index = names.indexOf(field.name());
+      if (index < 0) {
+        columns.add(lit(null).cast(field.dataType()).as(field.name()));
+      } else {
+        StructField stored = own.fields()[index];
+        Conversion conversion =
+            Conversion.of(stored, field, style).orElseThrow(() -> unfit(file, stored, field));
+        columns.add(conversion.value().as(field.name()));
+        problems.add(conversion.problems());
+        left.remove(stored.name());
+      }
+    }
+    if (left.size() == own.size() && !own.isEmpty()) {
+      throw new BadFileException(
+          file.uri(), "it has none of the declared columns, but " + left + ". Check schema");
+    }
+    left.forEach(column -> unread.putIfAbsent(column, file));
+    columns.add(PlannedFiles.fileIndex().as(Columns.FILE));
+    columns.add(format.line().cast(DataTypes.LongType).as(Columns.LINE));
+    columns.add(lit(null).cast(DataTypes.StringType).as(Columns.RAW));
+    columns.add(concat(problems.toArray(Column[]::new)).as(Columns.PROBLEMS));
+    return rows.select(columns.toArray(Column[]::new));
+  }
+
+  private static BadFileException unfit(InputFile file, StructField stored, StructField wanted) {
+    return new BadFileException(
+        file.uri(),
+        "its column \"%s\" is %s, which cannot be read as %s. Change schema"
+            .formatted(
+                stored.name(),
+                stored.dataType().catalogString(),
+                wanted.dataType().catalogString()));
+  }
+}

@@ -1,0 +1,51 @@
+package dev.millrace.testing;
+
+import dev.millrace.internal.schedule.Time;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+
+/** A clock that jumps over every pause, and runs what a test has set for the time in between. */
+public final class FakeTime implements Time {
+  private final TreeMap<Instant, Runnable> events = new TreeMap<>();
+  private Instant now;
+
+  /** Starts at the given time. */
+  public FakeTime(Instant start) {
+    this.now = start;
+  }
+
+  /** Does something once a pause reaches this long after the present. */
+  public void after(Duration delay, Runnable event) {
+    events.merge(
+        now.plus(delay),
+        event,
+        (first, second) -> () -> List.of(first, second).forEach(Runnable::run));
+  }
+
+  /** Lets time pass, as work does. */
+  public void advance(Duration duration) {
+    now = now.plus(duration);
+  }
+
+  @Override
+  public Instant now() {
+    return now;
+  }
+
+  @Override
+  public void pause(Duration longest, Semaphore signal) {
+    Instant end = now.plus(longest);
+    while (signal.drainPermits() == 0) {
+      if (events.isEmpty() || events.firstKey().isAfter(end)) {
+        now = Collections.max(List.of(now, end));
+        return;
+      }
+      now = Collections.max(List.of(now, events.firstKey()));
+      events.pollFirstEntry().getValue().run();
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package dev.millrace.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.files.Manifest;
+import dev.millrace.internal.files.Slice;
+import dev.millrace.internal.files.Staging;
+import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Engine;
+import dev.millrace.internal.run.Plan;
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * An engine without Spark. A row is a line; one that starts with "bad" is a reject. Each output
+ * gets its source's good rows, in two partition folders.
+ */
+final class LineEngine implements Engine {
+  private final World world;
+  private final WorkflowConfig config;
+  private final Storage storage;
+  private final Faults faults;
+
+  LineEngine(World world, WorkflowConfig config, Storage storage, Faults faults) {
+    this.world = world;
+    this.config = config;
+    this.storage = storage;
+    this.faults = faults;
+  }
+
+  @Override
+  public Attempt begin(Plan plan, int attempt, Stamp stamp, Map<String, String> schemas) {
+    return new Attempt() {
+      @Override
+      public Staged stage() {
+        world.onStage.accept(plan);
+        try {
+          return new Staged(manifests(plan, stamp), List.of(), List.of(), Map.of());
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+
+      @Override
+      public boolean persists() {
+        return world.persists;
+      }
+
+      @Override
+      public void persist() {
+        faults.at("before persist");
+        world.table.merge(
+            plan.id(),
+            new World.Batch(attempt, rows(plan, World.NEW, false)),
+            (old, next) -> next.attempt() >= old.attempt() ? next : old);
+        faults.at("after persist");
+        world.onPersist.accept(plan);
+      }
+
+      @Override
+      public boolean hasRunUserCode() {
+        return true;
+      }
+
+      @Override
+      public List<RunReport.Counts> counts() {
+        return List.of();
+      }
+
+      @Override
+      public void close() {
+        // It holds nothing.
+      }
+    };
+  }
+
+  @Override
+  public void rollback(Plan plan, int attempt) {
+    faults.at("before rollback");
+    world.onRollback.accept(plan);
+    world.table.computeIfPresent(
+        plan.id(), (id, batch) -> batch.attempt() == attempt ? null : batch);
+    faults.at("after rollback");
+  }
+
+  @Override
+  public void cancel() {
+    // Its work is over at once.
+  }
+
+  private List<Manifest> manifests(Plan plan, Stamp stamp) throws IOException {
+    List<Manifest> manifests = new ArrayList<>();
+    for (OutputConfig output : config.outputs()) {
+      manifests.add(
+          stage(plan, stamp, output.name(), rows(plan, output.from(), false), output.mode()));
+    }
+    List<String> rejects = rows(plan, config.sources().get(0).name(), true);
+    if (!rejects.isEmpty()) {
+      manifests.add(
+          stage(plan, stamp, Plan.rejectsOf(World.NEW), rejects, OutputConfig.Mode.APPEND));
+    }
+    return manifests;
+  }
+
+  private Manifest stage(
+      Plan plan, Stamp stamp, String name, List<String> rows, OutputConfig.Mode mode)
+      throws IOException {
+    Staging staging = new Target(storage, plan.target(name)).stage(name, stamp);
+    Path folder =
+        world.usesManifests || mode != OutputConfig.Mode.APPEND
+            ? staging.folder()
+            : plan.target(name);
+    for (var part :
+        rows.stream().collect(Collectors.groupingBy(row -> row.hashCode() & 1)).entrySet()) {
+      try (OutputStream out =
+          storage.create(new Path(folder, "p=" + part.getKey() + "/" + UUID.randomUUID()))) {
+        out.write(String.join("\n", part.getValue()).getBytes(UTF_8));
+      }
+    }
+    List<String> files = staging.files();
+    List<String> replaced = staging.replacedBy(files, mode);
+    return staging.seal(files, UnaryOperator.identity(), replaced, null);
+  }
+
+  private List<String> rows(Plan plan, String source, boolean bad) {
+    Slice slice = plan.slice(source);
+    return slice.files().stream()
+        .flatMap(
+            file -> World.lines(java.nio.file.Path.of(slice.path(file).toUri().getPath())).stream())
+        .filter(row -> row.startsWith("bad") == bad)
+        .toList();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.millrace.readers.csv;
+
+import dev.millrace.validation.ColumnNames;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Which field of a file holds each column, going by the names in its header. */
+final class Binding {
+  private final List<String> columns;
+  private final List<String> header;
+  private final int[] fields;
+
+  Binding(List<String> columns, List<String> header) {
+    this.columns = columns;
+    this.header = header;
+    ColumnNames inHeader = new ColumnNames(header);
+    Set<String> wanted = new HashSet<>(columns);
+    this.fields = new int[columns.size()];
+    for (int i = 0; i < fields.length; i++) {
+      int field = inHeader.indexOf(columns.get(i));
+      // A name that is exactly one column's is not also read as another's.
+      boolean taken =
+          field >= 0
+              && !header.get(field).equals(columns.get(i))
+              && wanted.contains(header.get(field));
+      fields[i] = taken ? -1 : field;
+    }
+  }
+
+  /** For each column its field, or -1. */
+  int[] fields() {
+    return fields.clone();
+  }
+
+  List<String> missing() {
+    return IntStream.range(0, fields.length)
+        .filter(i -> fields[i] < 0)
+        .mapToObj(columns::get)
+        .toList();
+  }
+
+  /** The names in the header that no column reads. */
+  Set<String> unread() {
+    Set<String> unread = new LinkedHashSet<>(header);
+    Arrays.stream(fields)
+        .filter(field -> field >= 0)
+        .forEach(field -> unread.remove(header.get(field)));
+    return unread;
+  }
+}

@@ -1,0 +1,175 @@
+package dev.millrace.readers.csv;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.readers.chars.LineWindow;
+import dev.millrace.readers.chars.Splitter;
+import dev.millrace.readers.chars.TextInput;
+import dev.millrace.spi.BadFileException;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.support.records.RecordFormat;
+import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.TextStyle;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's settings for delimited text.
+ *
+ * @param dialects one for each delimiter that a file may have; the first is the default
+ * @param trimIsSet whether the config says if fields are padded, or the header is to tell
+ */
+record CsvFormat(
+    String charset,
+    List<Dialect> dialects,
+    int skipLines,
+    boolean header,
+    @Nullable StructType declared,
+    @Nullable Integer minimumColumn,
+    ExtraFields extraFields,
+    boolean trimIsSet,
+    TextStyle style,
+    List<String> nullValues)
+    implements RecordFormat {
+
+  /** The header must lie within this many characters. */
+  private static final int HEAD = 1 << 20;
+
+  /** Excel's way to name the delimiter. */
+  private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?");
+
+  /** What happens to a row with more fields than there are columns. */
+  enum ExtraFields {
+    REJECT,
+    IGNORE
+  }
+
+  /** The declared columns that the file itself must have: those that no folder gives. */
+  List<String> ownColumns(StructType schema, InputFile file) {
+    return Arrays.stream(schema.fieldNames()).filter(name -> !file.hasInFolder(name)).toList();
+  }
+
+  @Override
+  public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
+    List<Sample> samples = samples(storage, file);
+    if (samples.isEmpty()) {
+      return new CsvLayout(this, dialects.get(0), List.of(), 0, 1, List.of());
+    }
+    HeaderSearch.Found found = new HeaderSearch(this, file, samples).find();
+    Sample.Line line = found.line();
+    if (line.fields().size() > TextInput.MAX_COLUMNS) {
+      throw TextInput.tooWide(file.uri());
+    }
+    if (header
+        && found.sample().cut()
+        && found.sample().records().size() == 1
+        && line.filled() > 0
+        && String.join("", line.fields()).length() >= HEAD / 2) {
+      throw new BadFileException(
+          file.uri(),
+          "its header is longer than the limit of half a million characters. Check format");
+    }
+    Dialect dialect = found.sample().dialect();
+    List<String> names = header ? distinct(file, line.names()) : positions(file, line);
+    // "id, name, amount" shows that the spaces after the delimiters are layout.
+    if (header
+        && !trimIsSet
+        && names.size() > 1
+        && line.fields().stream()
+            .skip(1)
+            .limit(names.size() - 1L)
+            .allMatch(name -> name.startsWith(" "))) {
+      dialect = dialect.withPadding();
+    }
+    long firstLine = header ? line.next() : line.number();
+    int width =
+        Math.max(
+            header ? line.fields().size() : names.size(),
+            trailingWidth(found.sample().after(found.header()), names.size()));
+    List<Split> splits =
+        Splitter.split(storage, file, charset, dialect.syntax(), firstLine, splitSize);
+    return new CsvLayout(this, dialect, names, width, firstLine, splits);
+  }
+
+  /** The samples by each delimiter that occurs at the file's start; none if it has no records. */
+  private List<Sample> samples(Storage storage, InputFile file) throws IOException {
+    long firstLine = skipLines + 1L;
+    List<Dialect> candidates = dialects;
+    char[] text =
+        new char[(int) Math.min(HEAD, storage.isCompressed(file.path()) ? HEAD : file.size() + 1)];
+    int length;
+    try (LineWindow window =
+        new LineWindow(new TextInput(storage, file, Split.whole(file), charset), file.uri(), 1)) {
+      Matcher named = SEPARATOR_LINE.matcher(requireNonNullElse(window.line(firstLine), ""));
+      if (named.matches()) {
+        firstLine++;
+        List<Dialect> meant =
+            dialects.stream().filter(it -> it.delimiter().equals(named.group(1))).toList();
+        candidates = meant.isEmpty() ? dialects : meant;
+      }
+      // Blank lines and comments may fill any length, so the sample starts after them.
+      for (String line = window.line(firstLine);
+          line != null && isPassedOver(line);
+          line = window.line(firstLine)) {
+        firstLine++;
+      }
+      length = IOUtils.read(window, text);
+    }
+    String head = new String(text, 0, length);
+    List<Sample> samples = new ArrayList<>();
+    for (Dialect dialect : candidates) {
+      if (dialect.equals(candidates.get(0)) || head.contains(dialect.delimiter())) {
+        samples.add(Sample.of(dialect, head, length == HEAD, file.uri(), firstLine));
+      }
+    }
+    return samples.stream().anyMatch(sample -> sample.records().isEmpty()) ? List.of() : samples;
+  }
+
+  private boolean isPassedOver(String line) {
+    return line.isBlank()
+        || Objects.equals(dialects.get(0).comment(), line.charAt(0))
+        || dialects.stream().anyMatch(dialect -> line.replace(dialect.delimiter(), "").isBlank());
+  }
+
+  private List<String> positions(InputFile file, Sample.Line first) {
+    return declared != null
+        ? ownColumns(declared, file)
+        : IntStream.range(0, first.fields().size()).mapToObj(i -> "_c" + i).toList();
+  }
+
+  private List<String> distinct(InputFile file, List<String> names) {
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    ColumnNames read = declared == null ? null : ColumnNames.of(declared);
+    for (String name : names) {
+      if (!seen.add(name) && (read == null || read.indexOf(name) >= 0)) {
+        throw new BadFileException(
+            file.uri(),
+            "its header has the column \"%s\" twice. Rename one, or set skipLines = 1 and header = false"
+                .formatted(name));
+      }
+    }
+    return names;
+  }
+
+  /** Some programs end every row, but not the header, with a delimiter. */
+  private static int trailingWidth(List<Sample.Line> rows, int columns) {
+    List<Integer> widths =
+        rows.stream()
+            .filter(row -> !row.fields().isEmpty())
+            .map(row -> row.filled() > columns ? 0 : row.fields().size())
+            .toList();
+    return widths.size() > 1 && Set.copyOf(widths).size() == 1 ? widths.get(0) : 0;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.millrace.readers.csv;
+
+import dev.millrace.readers.chars.Cells;
+import dev.millrace.readers.chars.LineWindow;
+import dev.millrace.readers.chars.TextInput;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.TextStyle;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * One file of delimited text, as its survey found it.
+ *
+ * @param names the column that each field holds
+ * @param width how many fields a row may have, counting blank ones after the named
+ * @param firstLine the line of its first row
+ */
+record CsvLayout(
+    CsvFormat format,
+    Dialect dialect,
+    List<String> names,
+    int width,
+    long firstLine,
+    List<RecordFormat.Split> splits)
+    implements RecordFormat.Layout {
+
+  @Override
+  public StructType columns() {
+    return new StructType(
+        names.stream()
+            .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true))
+            .toArray(StructField[]::new));
+  }
+
+  @Override
+  public RecordReader open(
+      Storage storage, InputFile file, RecordFormat.Split split, StructType schema)
+      throws IOException {
+    LineWindow window =
+        new LineWindow(
+            new TextInput(storage, file, split, format.charset()), file.uri(), split.line());
+    // Semicolons are the delimiter of countries that write a decimal comma.
+    TextStyle style =
+        dialect.delimiter().equals(";") ? format.style().wherePointMayGroup() : format.style();
+    return new CsvRecords(
+        this,
+        new CsvScanner(dialect, window, Math.max(firstLine, split.line())),
+        new Binding(List.of(schema.fieldNames()), names),
+        new Cells(schema, new Cells.Style(style, format.nullValues(), dialect.padded())));
+  }
+}

@@ -1,0 +1,114 @@
+package dev.millrace.readers.csv;
+
+import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.support.records.RecordReading;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads delimited text. */
+public final class CsvReader implements FileReader {
+  private static final Option<String> DELIMITER =
+      Option.string("delimiter", "What separates fields; by default found among , ; tab and |.")
+          .map(CsvReader::delimiter);
+  private static final Option<Character> QUOTE =
+      Option.string("quote", "What encloses a field; \"\" for nothing.")
+          .map(text -> text.isEmpty() ? Dialect.NO_QUOTE : TextOptions.character(text))
+          .orElse('"');
+  private static final Option<Character> ESCAPE =
+      Option.string("escape", "What precedes a quote inside a field; by default it is doubled.")
+          .map(TextOptions::character);
+  private static final Option<Boolean> HEADER =
+      Option.bool("header", "Whether a line names the columns.").orElse(true);
+  private static final Option<Integer> MINIMUM_COLUMN =
+      Option.integer(
+          "minimumColumn", 1, "The fewest fields that a row may have; the rest are null.");
+  private static final Option<CsvFormat.ExtraFields> EXTRA_FIELDS =
+      Option.choice(
+              "extraFields",
+              CsvFormat.ExtraFields.class,
+              "What to do with a row that has too many fields.")
+          .orElse(CsvFormat.ExtraFields.REJECT);
+
+  @Override
+  public String name() {
+    return "csv";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    List<Option<?>> options =
+        new ArrayList<>(List.of(DELIMITER, QUOTE, ESCAPE, HEADER, MINIMUM_COLUMN, EXTRA_FIELDS));
+    options.addAll(TextOptions.VALUES);
+    options.addAll(TextOptions.LINES);
+    return options;
+  }
+
+  @Override
+  public Map<String, Option<?>> sparkSpellings() {
+    Map<String, Option<?>> spellings = TextOptions.sparkSpellings(options());
+    spellings.put("sep", DELIMITER);
+    return spellings;
+  }
+
+  @Override
+  public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    TextOptions.requireFlat(settings, schema);
+    Optional<String> delimiter = settings.find(DELIMITER);
+    char quote = settings.get(QUOTE);
+    Optional<Character> escape = settings.find(ESCAPE).filter(it -> it != quote);
+    Optional<Character> comment = settings.find(TextOptions.COMMENT);
+    List<Character> marks =
+        Stream.of(delimiter.map(it -> it.charAt(0)), Optional.of(quote), escape, comment)
+            .flatMap(Optional::stream)
+            .toList();
+    if (Set.copyOf(marks).size() < marks.size()) {
+      settings.refuse(
+          DELIMITER, "two of delimiter, quote, escape and comment are the same. Change one");
+    }
+    List<Dialect> dialects =
+        delimiter
+            .map(Stream::of)
+            .orElseGet(
+                () -> Stream.of(",", ";", "\t", "|").filter(it -> !marks.contains(it.charAt(0))))
+            .map(
+                it ->
+                    new Dialect(
+                        it,
+                        quote,
+                        escape.orElse(null),
+                        comment.orElse(null),
+                        settings.find(TextOptions.TRIM).orElse(false)))
+            .toList();
+    CsvFormat format =
+        new CsvFormat(
+            settings.get(TextOptions.CHARSET),
+            dialects,
+            settings.get(TextOptions.SKIP_LINES),
+            settings.get(HEADER),
+            schema,
+            settings.find(MINIMUM_COLUMN).orElse(null),
+            settings.get(EXTRA_FIELDS),
+            settings.find(TextOptions.TRIM).isPresent(),
+            TextOptions.style(settings, zone),
+            settings.get(TextOptions.NULL_VALUE));
+    return new RecordReading(format, schema);
+  }
+
+  private static String delimiter(String text) {
+    if (text.isEmpty() || StringUtils.containsAny(text, '\n', '\r')) {
+      throw new IllegalArgumentException("expected one or more characters, and no line break");
+    }
+    return text.equals("\\t") || text.equalsIgnoreCase("tab") ? "\t" : text;
+  }
+}

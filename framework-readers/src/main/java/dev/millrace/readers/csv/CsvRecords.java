@@ -1,0 +1,104 @@
+package dev.millrace.readers.csv;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.readers.chars.Cells;
+import dev.millrace.support.Words;
+import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.Problem;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of one split of delimited text, typed, each with its problems. */
+final class CsvRecords implements RecordReader {
+  private final CsvLayout layout;
+  private final CsvScanner scanner;
+  private final Binding binding;
+  private final int[] fieldOf;
+  private final Cells cells;
+  private final int named;
+  private final int least;
+
+  CsvRecords(CsvLayout layout, CsvScanner scanner, Binding binding, Cells cells) {
+    this.layout = layout;
+    this.scanner = scanner;
+    this.binding = binding;
+    this.fieldOf = binding.fields();
+    this.cells = cells;
+    this.named = layout.names().size();
+    this.least = requireNonNullElse(layout.format().minimumColumn(), named);
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    if (!scanner.next()) {
+      return false;
+    }
+    Fields fields = scanner.fields();
+    cells.begin(fields.text());
+    int count = fields.count();
+    if (scanner.isBroken()) {
+      cells.malformed(
+          "has a quote that is not closed, or text after a closing quote; check quote and escape");
+    } else if (count < least) {
+      cells.malformed(
+          "has %s, not %s; to allow fewer set minimumColumn"
+              .formatted(Words.count(count, "field"), least));
+    } else if (count > named && hasExtra(fields)) {
+      cells.malformed(
+          "has more than %s; check delimiter, and quote any value that holds it"
+              .formatted(Words.count(named, "field")));
+    } else {
+      for (int column = 0; column < fieldOf.length; column++) {
+        int field = fieldOf[column];
+        if (field >= 0 && field < count) {
+          cells.set(column, fields.start(field), fields.end(field), fields.isQuoted(field));
+        }
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public @Nullable Object value(int column) {
+    return cells.value(column);
+  }
+
+  @Override
+  public long line() {
+    return scanner.fields().line();
+  }
+
+  @Override
+  public String raw() {
+    try {
+      return scanner.raw();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public List<Problem> problems() {
+    return cells.problems();
+  }
+
+  @Override
+  public Set<String> unreadColumns() {
+    return binding.unread();
+  }
+
+  @Override
+  public void close() throws IOException {
+    scanner.close();
+  }
+
+  /** Even a blank extra field may mean that a delimiter inside a value has shifted the others. */
+  private boolean hasExtra(Fields fields) {
+    return layout.format().extraFields() == CsvFormat.ExtraFields.REJECT
+        && (fields.count() > layout.width() || !fields.areBlankFrom(named));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.millrace.readers.csv;
+
+import de.siegmar.fastcsv.reader.CommentStrategy;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.millrace.readers.chars.LineWindow;
+import dev.millrace.readers.chars.TextInput;
+import dev.millrace.support.Failures;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of delimited text, without empty rows and comments. Where a record's quotes do not
+ * pair up, its first line is a broken record and reading goes on with the next line, so a stray
+ * quote costs one row.
+ */
+final class CsvScanner implements Closeable {
+  private final Dialect dialect;
+  private final LineWindow window;
+  private final Fields fields;
+  private @Nullable Iterator<Fields> records;
+  private long nextLine;
+  private boolean broken;
+
+  CsvScanner(Dialect dialect, LineWindow window, long firstLine) {
+    this.dialect = dialect;
+    this.window = window;
+    this.fields = new Fields(dialect, window);
+    this.nextLine = firstLine;
+  }
+
+  boolean next() throws IOException {
+    if (records == null) {
+      records = startAt(nextLine);
+    }
+    try {
+      broken = false;
+      if (!records.hasNext()) {
+        return false;
+      }
+      records.next();
+    } catch (CsvParseException e) {
+      if (!(Failures.innermost(e) instanceof CsvParseException)) {
+        throw e;
+      }
+      broken = true;
+      nextLine = fields.line() + 1;
+      records = null;
+    }
+    return true;
+  }
+
+  /** Whether the record's quotes do not pair up, so that it has no fields. */
+  boolean isBroken() {
+    return broken;
+  }
+
+  Fields fields() {
+    return fields;
+  }
+
+  int lines() {
+    return broken ? 1 : fields.lines();
+  }
+
+  String raw() throws IOException {
+    return window.lines(fields.line(), lines());
+  }
+
+  @Override
+  public void close() throws IOException {
+    window.close();
+  }
+
+  private Iterator<Fields> startAt(long line) throws IOException {
+    window.seek(line);
+    fields.restartAt(line);
+    CsvReader.CsvReaderBuilder builder =
+        CsvReader.builder()
+            .fieldSeparator(dialect.delimiter())
+            .quoteCharacter(dialect.quote())
+            .trimWhitespacesAroundQuotes(dialect.padded())
+            .allowUnclosedQuote(false)
+            .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+            // The window refuses a long record before the parser would.
+            .maxBufferSize(2 * TextInput.MAX_RECORD);
+    Character comment = dialect.comment();
+    if (comment != null) {
+      builder.commentStrategy(CommentStrategy.SKIP).commentCharacter(comment);
+    }
+    Character escape = dialect.escape();
+    return builder
+        .build(fields, escape == null ? window : new Unescaping(window, dialect.quote(), escape))
+        .iterator();
+  }
+}

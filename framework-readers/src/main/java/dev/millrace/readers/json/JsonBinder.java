@@ -1,0 +1,204 @@
+package dev.millrace.readers.json;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.Misfit;
+import dev.millrace.validation.Problem;
+import dev.millrace.validation.TextStyle;
+import dev.millrace.validation.ValueParser;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Gives JSON objects the types of a schema, exactly or not at all. */
+final class JsonBinder {
+  /** Bounds the memory that keys outside the schema can take. */
+  private static final int MAX_REMEMBERED = 1000;
+
+  private static final int MAX_UNREAD = 20;
+
+  private final TextStyle style;
+  private final Struct top;
+  private final Set<String> unread = new LinkedHashSet<>();
+  private final List<Problem> problems = new ArrayList<>();
+  private @Nullable Object[] values;
+
+  private interface Converter {
+    /** Throws a Misfit. The node is not null. */
+    @Nullable Object convert(JsonNode node);
+  }
+
+  /** Throws IllegalArgumentException for a type that JSON cannot hold. */
+  JsonBinder(StructType schema, TextStyle style) {
+    this.style = style;
+    this.top = new Struct(schema, "");
+    this.values = new Object[schema.size()];
+  }
+
+  /** Makes this the current row. */
+  void bind(JsonNode row) {
+    problems.clear();
+    values = new Object[values.length];
+    if (row instanceof POJONode broken) {
+      problems.add((Problem) broken.getPojo());
+    } else if (!row.isObject()) {
+      problems.add(Problem.malformed("is not a JSON object"));
+    } else if (top.fill(row, values, problems::add) == 0 && !row.isEmpty()) {
+      problems.add(Problem.malformed("has none of the declared columns"));
+    }
+  }
+
+  @Nullable Object value(int column) {
+    return values[column];
+  }
+
+  List<Problem> problems() {
+    return problems;
+  }
+
+  Set<String> unread() {
+    return unread;
+  }
+
+  private Converter converter(DataType type, String path) {
+    if (type instanceof StructType schema) {
+      Struct struct = new Struct(schema, path + ".");
+      return node -> struct.row(require(node.isObject(), node, "an object"));
+    }
+    if (type instanceof ArrayType array) {
+      Converter element = converter(array.elementType(), path);
+      return node -> all(require(node.isArray(), node, "an array"), element);
+    }
+    if (type instanceof MapType map && map.keyType() instanceof StringType) {
+      Converter value = converter(map.valueType(), path);
+      return node -> {
+        Object[] keys =
+            require(node.isObject(), node, "an object").properties().stream()
+                .map(it -> UTF8String.fromString(it.getKey()))
+                .toArray();
+        return new ArrayBasedMapData(new GenericArrayData(keys), all(node, value));
+      };
+    }
+    if (type instanceof StringType || type instanceof NullType) {
+      return node -> UTF8String.fromString(text(node));
+    }
+    ValueParser ofText =
+        ValueParser.of(type, style)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "JSON cannot hold the %s of \"%s\". Declare a string"
+                            .formatted(type.simpleString(), path)));
+    // A JSON number has a point, whatever the source's separators are.
+    ValueParser ofNumber =
+        type instanceof NumericType
+            ? ValueParser.of(type, TextStyle.in(style.zone())).orElseThrow()
+            : ofText;
+    return node ->
+        text(node).isBlank() ? null : (node.isNumber() ? ofNumber : ofText).parse(text(node));
+  }
+
+  private static GenericArrayData all(JsonNode container, Converter converter) {
+    List<@Nullable Object> items = new ArrayList<>();
+    container.forEach(item -> items.add(item.isNull() ? null : converter.convert(item)));
+    return new GenericArrayData(items.toArray());
+  }
+
+  private static JsonNode require(boolean holds, JsonNode node, String kind) {
+    if (!holds) {
+      throw new Misfit("not " + kind);
+    }
+    return node;
+  }
+
+  private static String text(JsonNode node) {
+    if (node.isBigDecimal() && Math.abs(node.decimalValue().scale()) < 40) {
+      return node.decimalValue().toPlainString();
+    }
+    return node.isValueNode() ? node.asText() : node.toString();
+  }
+
+  private final class Struct {
+    private final String prefix;
+    private final String[] columns;
+    private final ColumnNames names;
+    private final List<Converter> converters = new ArrayList<>();
+    private final Map<String, Integer> indexes = new HashMap<>();
+
+    Struct(StructType schema, String prefix) {
+      this.prefix = prefix;
+      this.columns = schema.fieldNames();
+      this.names = ColumnNames.of(schema);
+      Arrays.stream(schema.fields())
+          .forEach(field -> converters.add(converter(field.dataType(), prefix + field.name())));
+    }
+
+    InternalRow row(JsonNode object) {
+      Object[] fields = new Object[columns.length];
+      fill(
+          object,
+          fields,
+          problem -> {
+            throw new Misfit(problem.column() + ": " + problem.message());
+          });
+      return new GenericInternalRow(fields);
+    }
+
+    /** Returns how many of the object's keys are columns. */
+    int fill(JsonNode object, @Nullable Object[] fields, Consumer<Problem> faults) {
+      BitSet seen = new BitSet();
+      for (Map.Entry<String, JsonNode> entry : object.properties()) {
+        int index = indexOf(entry.getKey());
+        if (index < 0) {
+          continue;
+        }
+        try {
+          if (seen.get(index)) {
+            throw new Misfit("is given twice, in different spellings");
+          }
+          seen.set(index);
+          fields[index] =
+              entry.getValue().isNull() ? null : converters.get(index).convert(entry.getValue());
+        } catch (Misfit e) {
+          faults.accept(Problem.misfit(columns[index], e, text(entry.getValue())));
+        }
+      }
+      return seen.cardinality();
+    }
+
+    private int indexOf(String key) {
+      Integer known = indexes.get(key);
+      if (known != null) {
+        return known;
+      }
+      int index = names.indexOf(key);
+      if (indexes.size() < MAX_REMEMBERED + columns.length) {
+        indexes.put(key, index);
+      }
+      if (index < 0 && unread.size() < MAX_UNREAD) {
+        unread.add(prefix + key);
+      }
+      return index;
+    }
+  }
+}

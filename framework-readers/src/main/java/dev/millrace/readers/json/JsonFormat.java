@@ -1,0 +1,109 @@
+package dev.millrace.readers.json;
+
+import dev.millrace.readers.chars.Splitter;
+import dev.millrace.readers.chars.TextInput;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.Problem;
+import dev.millrace.validation.TextStyle;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's settings for JSON.
+ *
+ * @param infer whether the columns are to be found by reading each file
+ */
+record JsonFormat(String charset, TextStyle style, boolean infer) implements RecordFormat {
+  @Override
+  public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
+    boolean lines =
+        JsonLines.suit(() -> new TextInput(storage, file, Split.whole(file), charset), file.uri());
+    JsonShape shape = new JsonShape();
+    if (infer) {
+      try (JsonValues values = values(storage, file, Split.whole(file), lines)) {
+        while (values.next()) {
+          shape.add(values.value());
+          if (shape.columns() > TextInput.MAX_COLUMNS) {
+            throw TextInput.tooWide(file.uri());
+          }
+        }
+      }
+    }
+    List<Split> splits =
+        lines
+            ? Splitter.split(storage, file, charset, Splitter.Syntax.LINES, 1, splitSize)
+            : List.of(Split.whole(file));
+    return new JsonLayout(this, lines, shape.ofFile(), splits);
+  }
+
+  @Override
+  public StructType merge(List<StructType> ofFiles) {
+    return JsonShape.merge(ofFiles);
+  }
+
+  private JsonValues values(Storage storage, InputFile file, Split split, boolean lines)
+      throws IOException {
+    Reader text = new TextInput(storage, file, split, charset);
+    return lines
+        ? new JsonLines(text, file.uri(), split.line())
+        : new JsonDocuments(text, file.uri());
+  }
+
+  private record JsonLayout(
+      JsonFormat format, boolean lines, StructType columns, List<Split> splits) implements Layout {
+    @Override
+    public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
+        throws IOException {
+      return new Records(
+          format.values(storage, file, split, lines), new JsonBinder(schema, format.style()));
+    }
+  }
+
+  private record Records(JsonValues values, JsonBinder binder) implements RecordReader {
+    @Override
+    public boolean next() throws IOException {
+      boolean found = values.next();
+      if (found) {
+        binder.bind(values.value());
+      }
+      return found;
+    }
+
+    @Override
+    public @Nullable Object value(int column) {
+      return binder.value(column);
+    }
+
+    @Override
+    public long line() {
+      return values.line();
+    }
+
+    @Override
+    public String raw() {
+      return values.raw();
+    }
+
+    @Override
+    public List<Problem> problems() {
+      return binder.problems();
+    }
+
+    @Override
+    public Set<String> unreadColumns() {
+      return binder.unread();
+    }
+
+    @Override
+    public void close() throws IOException {
+      values.close();
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.millrace.readers.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import dev.millrace.readers.chars.LineWindow;
+import dev.millrace.readers.chars.TextInput;
+import dev.millrace.validation.Problem;
+import java.io.IOException;
+import java.io.Reader;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** JSON with its values on single lines, where a broken line spoils no other. */
+final class JsonLines implements JsonValues {
+  private final LineWindow window;
+  private final Deque<JsonNode> pending = new ArrayDeque<>();
+  private JsonNode value = MAPPER.missingNode();
+  private long line;
+  private @Nullable String wholeLine;
+
+  /** Opens a file's text from its start. */
+  interface Opener {
+    Reader open() throws IOException;
+  }
+
+  JsonLines(Reader text, URI file, long firstLine) {
+    this.window = new LineWindow(text, file, firstLine);
+    this.line = firstLine - 1;
+  }
+
+  /** Whether a file is of this kind: it is not an array, and its first value is not spread out. */
+  static boolean suit(Opener opener, URI file) throws IOException {
+    try (JsonParser parser = MAPPER.createParser(opener.open())) {
+      if (parser.nextToken() == JsonToken.START_ARRAY) {
+        return false;
+      }
+      int first = parser.currentTokenLocation().getLineNr();
+      boolean opensAlone =
+          parser.nextToken() != null && parser.currentTokenLocation().getLineNr() > first;
+      while (!opensAlone && !parser.getParsingContext().inRoot() && parser.nextToken() != null) {
+        if (parser.currentTokenLocation().getCharOffset() > TextInput.MAX_RECORD) {
+          throw TextInput.tooLong(file, first);
+        }
+      }
+      return parser.currentTokenLocation().getLineNr() == first;
+    } catch (JsonProcessingException e) {
+      return true;
+    }
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    while (pending.isEmpty()) {
+      String text = window.line(++line);
+      if (text == null) {
+        return false;
+      }
+      parse(text);
+      wholeLine = pending.size() == 1 ? text : null;
+    }
+    value = pending.remove();
+    return true;
+  }
+
+  @Override
+  public JsonNode value() {
+    return value;
+  }
+
+  @Override
+  public long line() {
+    return line;
+  }
+
+  @Override
+  public String raw() {
+    return wholeLine != null ? wholeLine : value.toString();
+  }
+
+  @Override
+  public void close() throws IOException {
+    window.close();
+  }
+
+  private void parse(String text) throws IOException {
+    try (JsonParser parser = MAPPER.createParser(text)) {
+      while (parser.nextToken() != null) {
+        JsonNode node = MAPPER.readTree(parser);
+        if (node.isArray()) {
+          node.forEach(pending::add);
+        } else {
+          pending.add(node);
+        }
+      }
+    } catch (JsonProcessingException e) {
+      pending.clear();
+      pending.add(new POJONode(Problem.malformed(JsonValues.describe(e))));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.millrace.readers.json;
+
+import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.support.records.RecordReading;
+import dev.millrace.validation.TextStyle;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads JSON objects as rows. */
+public final class JsonReader implements FileReader {
+  @Override
+  public String name() {
+    return "json";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return TextOptions.VALUES;
+  }
+
+  @Override
+  public Map<String, Option<?>> sparkSpellings() {
+    return TextOptions.sparkSpellings(options());
+  }
+
+  @Override
+  public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    TextStyle style = TextOptions.style(settings, zone);
+    if (schema != null) {
+      try {
+        new JsonBinder(schema, style);
+      } catch (IllegalArgumentException e) {
+        settings.refuse(SCHEMA, String.valueOf(e.getMessage()));
+      }
+    }
+    return new RecordReading(
+        new JsonFormat(settings.get(TextOptions.CHARSET), style, schema == null), schema);
+  }
+}

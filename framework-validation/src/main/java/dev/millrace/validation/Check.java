@@ -1,0 +1,29 @@
+package dev.millrace.validation;
+
+import java.time.ZonedDateTime;
+import java.util.Set;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A condition that every accepted row meets. */
+public interface Check {
+  /** The column that is checked, or null for the row as a whole. */
+  @Nullable String column();
+
+  /** The name that rejects carry as their rule. */
+  String name();
+
+  /** What is wrong with a row that fails. */
+  String message();
+
+  /** The columns that the check reads. */
+  Set<String> reads();
+
+  /**
+   * True for a row that fails; false or null for any other.
+   *
+   * @throws IllegalArgumentException if the check does not suit the schema
+   */
+  Column fails(StructType schema, ZonedDateTime runTime);
+}

@@ -1,0 +1,43 @@
+package dev.millrace.validation;
+
+import java.text.Normalizer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.types.StructType;
+
+/** Matches column names as people write them: "Order ID" is order_id. */
+public final class ColumnNames {
+  private static final Pattern SPACING = Pattern.compile("[\\s\\p{Z}_-]+");
+
+  private final Map<String, Integer> exact = new HashMap<>();
+  private final Map<String, Integer> loose = new HashMap<>();
+
+  /** Indexes these names by position. */
+  public ColumnNames(List<String> names) {
+    for (int i = 0; i < names.size(); i++) {
+      exact.putIfAbsent(names.get(i), i);
+      // Where two columns differ only in spelling, neither gets a third spelling.
+      loose.merge(key(names.get(i)), i, (first, second) -> -1);
+    }
+  }
+
+  /** Indexes the fields of a schema. */
+  public static ColumnNames of(StructType schema) {
+    return new ColumnNames(List.of(schema.fieldNames()));
+  }
+
+  /** What is left of a name without letter case and spacing. */
+  public static String key(String name) {
+    String composed = Normalizer.normalize(name, Normalizer.Form.NFC);
+    return SPACING.matcher(composed).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  /** The position of the column that this name means, or -1. */
+  public int indexOf(String name) {
+    Integer index = exact.get(name);
+    return index != null ? index : loose.getOrDefault(key(name), -1);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.millrace.validation;
+
+import static org.apache.spark.sql.functions.base64;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.regexp_replace;
+import static org.apache.spark.sql.functions.to_json;
+
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** The bookkeeping columns that travel with rows until they are accepted or rejected. */
+public final class Columns {
+  /** Which of the run's files holds the row, counted from 0. */
+  public static final String FILE = "__millrace_file";
+
+  /** The line on which the row starts, counted from 1; null where the format has none. */
+  public static final String LINE = "__millrace_line";
+
+  /** The row as written; null where the format is not text. */
+  public static final String RAW = "__millrace_raw";
+
+  /** What the reader found wrong, as a {@link Problem#LIST}; empty for a good row. */
+  public static final String PROBLEMS = "__millrace_problems";
+
+  private static final Set<String> BOOKKEEPING = Set.of(FILE, LINE, RAW, PROBLEMS);
+
+  private Columns() {}
+
+  /** The column of exactly this name, even if it holds a dot or a backtick. */
+  public static Column named(String name) {
+    return col(quote(name));
+  }
+
+  /** The name as a SQL identifier. */
+  public static String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+
+  /** The fields that are not bookkeeping. */
+  public static StructType data(StructType schema) {
+    return new StructType(
+        Arrays.stream(schema.fields())
+            .filter(field -> !BOOKKEEPING.contains(field.name()))
+            .toArray(StructField[]::new));
+  }
+
+  /** The field that Spark would resolve this name to: letter case does not matter. */
+  public static Optional<StructField> find(StructType schema, String name) {
+    return Arrays.stream(schema.fields())
+        .filter(field -> field.name().equalsIgnoreCase(name))
+        .findFirst();
+  }
+
+  /** Any value as text: JSON for nested values, Base64 for bytes. */
+  public static Column asText(Column value, DataType type) {
+    if (isNested(type)) {
+      return to_json(value);
+    }
+    return type instanceof BinaryType
+        ? regexp_replace(base64(value), "\\s", "")
+        : value.cast(DataTypes.StringType);
+  }
+
+  /** Whether values of this type hold other values. */
+  public static boolean isNested(DataType type) {
+    return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
+  }
+}

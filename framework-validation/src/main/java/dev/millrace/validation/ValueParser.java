@@ -1,0 +1,89 @@
+package dev.millrace.validation;
+
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Reads text as one type, exactly or not at all. An instance serves one thread. */
+@FunctionalInterface
+public interface ValueParser {
+  /**
+   * Returns the value of {@code text[start, end)} in Spark's internal form.
+   *
+   * @throws Misfit if the text is not exactly a value of the type
+   */
+  Object parse(char[] text, int start, int end);
+
+  /** As above, for a whole string. */
+  default Object parse(String text) {
+    return parse(text.toCharArray(), 0, text.length());
+  }
+
+  /** The parser for a type, or none where text cannot hold that type. */
+  static Optional<ValueParser> of(DataType type, TextStyle style) {
+    if (type instanceof StringType) {
+      return Optional.of(
+          (text, start, end) -> UTF8String.fromString(new String(text, start, end - start)));
+    }
+    ValueParser parser;
+    if (type instanceof NumericType) {
+      parser = new NumberParser(type, style);
+    } else if (type instanceof DateType
+        || type instanceof TimestampType
+        || type instanceof TimestampNTZType) {
+      parser = new TimeParser(type, style);
+    } else if (type instanceof BooleanType) {
+      parser = ValueParser::parseBoolean;
+    } else if (type instanceof BinaryType) {
+      parser = ValueParser::parseBase64;
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(trimming(parser));
+  }
+
+  /** Whether this is white space, the non-breaking kinds included. */
+  static boolean isSpace(char c) {
+    return c <= ' ' ? Character.isWhitespace(c) : c >= 0xA0 && Character.isSpaceChar(c);
+  }
+
+  private static ValueParser trimming(ValueParser parser) {
+    return (text, start, end) -> {
+      int from = start;
+      int to = end;
+      while (from < to && isSpace(text[from])) {
+        from++;
+      }
+      while (from < to && isSpace(text[to - 1])) {
+        to--;
+      }
+      return parser.parse(text, from, to);
+    };
+  }
+
+  private static Object parseBoolean(char[] text, int start, int end) {
+    return switch (new String(text, start, end - start).toLowerCase(Locale.ROOT)) {
+      case "true", "t", "yes", "y", "on", "1" -> true;
+      case "false", "f", "no", "n", "off", "0" -> false;
+      default -> throw Misfit.of(DataTypes.BooleanType);
+    };
+  }
+
+  private static Object parseBase64(char[] text, int start, int end) {
+    try {
+      return Base64.getDecoder().decode(new String(text, start, end - start));
+    } catch (IllegalArgumentException e) {
+      throw new Misfit("not Base64");
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.millrace.writers;
+
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** Writes a format with Spark's own writer. The user's options win over the format's defaults. */
+public final class SparkWriting implements FileWriter.Writing {
+  /** Spark's own options for a format. */
+  public static final Option<Map<String, String>> OPTIONS =
+      Option.properties("options", "Options for Spark's writer of this format.");
+
+  /** For text formats: Spark's default patterns would drop the microseconds. */
+  public static final Map<String, String> EXACT_TIMES =
+      Map.of(
+          "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
+          "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+
+  private final String format;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public SparkWriting(String format, Map<String, String> defaults, Settings settings) {
+    this.format = format;
+    options.putAll(defaults);
+    options.putAll(settings.get(OPTIONS));
+    if (options.containsKey("path")) {
+      settings.refuse(OPTIONS, "path does not belong under options. Move it up into the output");
+    }
+  }
+
+  private SparkWriting(String format, Map<String, String> options) {
+    this.format = format;
+    this.options.putAll(options);
+  }
+
+  /** This with more defaults. */
+  public SparkWriting withDefaults(Map<String, String> defaults) {
+    SparkWriting copy = new SparkWriting(format, options);
+    defaults.forEach(copy.options::putIfAbsent);
+    return copy;
+  }
+
+  @Override
+  public List<String> write(Dataset<Row> rows, FileWriter.Destination destination) {
+    rows.write()
+        .format(format)
+        .options(options)
+        .options(destination.options())
+        .partitionBy(destination.partitionBy().toArray(String[]::new))
+        .save(destination.folder());
+    return List.of();
+  }
+
+  @Override
+  public Dataset<Row> readBack(
+      SparkSession spark, StructType schema, FileWriter.Destination destination) {
+    return spark
+        .read()
+        .format(format)
+        .schema(schema)
+        .options(options)
+        .options(destination.options())
+        .load(destination.folder());
+  }
+}

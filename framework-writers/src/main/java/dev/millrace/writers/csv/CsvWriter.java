@@ -1,0 +1,41 @@
+package dev.millrace.writers.csv;
+
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.writers.SparkWriting;
+import java.util.List;
+import java.util.Map;
+
+/** Writes CSV as RFC 4180 says, so that it reads back the same. */
+public final class CsvWriter implements FileWriter {
+  private static final Option<Boolean> ESCAPE_FORMULAS =
+      Option.bool("escapeFormulas", "Puts an apostrophe before text that a spreadsheet would run.")
+          .orElse(true);
+
+  private static final Map<String, String> RFC_4180 =
+      Map.of(
+          "header", "true",
+          "escape", "\"",
+          "lineSep", "\r\n",
+          "ignoreLeadingWhiteSpace", "false",
+          "ignoreTrailingWhiteSpace", "false",
+          "multiLine", "true");
+
+  @Override
+  public String name() {
+    return "csv";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(ESCAPE_FORMULAS, SparkWriting.OPTIONS);
+  }
+
+  @Override
+  public Writing configure(Settings settings) {
+    return new CsvWriting(
+        new SparkWriting(name(), RFC_4180, settings).withDefaults(SparkWriting.EXACT_TIMES),
+        settings.get(ESCAPE_FORMULAS));
+  }
+}

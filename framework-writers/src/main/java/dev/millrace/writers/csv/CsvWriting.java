@@ -1,0 +1,87 @@
+package dev.millrace.writers.csv;
+
+import static org.apache.spark.sql.functions.udf;
+
+import dev.millrace.spi.FileWriter;
+import dev.millrace.validation.Columns;
+import dev.millrace.writers.SparkWriting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/** Prepares rows for Spark's CSV writer: text stays text, and no row goes missing. */
+record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWriter.Writing {
+  /** Starts like a formula, unless all of it could be a number or a phone number. */
+  private static final Pattern FORMULA =
+      Pattern.compile("(?s)[\\t\\r]|\\s*+(?:[=@]|[-+](?![\\d\\s.,()/%-]*+(?:[eE][-+]?\\d++)?$))");
+
+  @Override
+  public List<String> write(Dataset<Row> rows, FileWriter.Destination destination) {
+    LongAccumulator escaped = rows.sparkSession().sparkContext().longAccumulator();
+    UDF1<@Nullable String, @Nullable String> escape =
+        text -> {
+          if (text == null || !FORMULA.matcher(text).lookingAt()) {
+            return text;
+          }
+          escaped.add(1L);
+          return "'" + text;
+        };
+    List<Column> columns = new ArrayList<>();
+    for (StructField field : rows.schema().fields()) {
+      Column value = Columns.named(field.name());
+      if (!destination.partitionBy().contains(field.name())) {
+        DataType type = field.dataType();
+        value = isWrittenAsText(type) ? Columns.asText(value, type) : value;
+        if (escapeFormulas && type instanceof StringType) {
+          value = udf(escape, DataTypes.StringType).asNondeterministic().apply(value);
+        }
+        value = value.as(header(field.name()));
+      }
+      columns.add(value);
+    }
+    // A lone null would be an empty line, which every reader skips.
+    boolean oneColumn = columns.size() - destination.partitionBy().size() == 1;
+    (oneColumn ? spark.withDefaults(Map.of("nullValue", "\"\"")) : spark)
+        .write(rows.select(columns.toArray(Column[]::new)), destination);
+    return escaped.isZero()
+        ? List.of()
+        : List.of(
+            "values given a leading apostrophe, because a spreadsheet would run them: "
+                + escaped.sum());
+  }
+
+  @Override
+  public Dataset<Row> readBack(
+      SparkSession session, StructType schema, FileWriter.Destination destination) {
+    StructType written = new StructType();
+    for (StructField field : schema.fields()) {
+      written =
+          written.add(
+              field.name(),
+              isWrittenAsText(field.dataType()) ? DataTypes.StringType : field.dataType());
+    }
+    return spark.readBack(session, written, destination);
+  }
+
+  private String header(String name) {
+    return escapeFormulas && FORMULA.matcher(name).lookingAt() ? "'" + name : name;
+  }
+
+  private static boolean isWrittenAsText(DataType type) {
+    return Columns.isNested(type) || type instanceof BinaryType;
+  }
+}

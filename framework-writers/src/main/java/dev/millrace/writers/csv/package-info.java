@@ -1,0 +1,5 @@
+/** {@code format = csv}. */
+@NullMarked
+package dev.millrace.writers.csv;
+
+import org.jspecify.annotations.NullMarked;

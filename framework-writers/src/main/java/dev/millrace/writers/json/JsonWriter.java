@@ -1,0 +1,27 @@
+package dev.millrace.writers.json;
+
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.writers.SparkWriting;
+import java.util.List;
+import java.util.Map;
+
+/** Writes JSON Lines, with every column in every row. */
+public final class JsonWriter implements FileWriter {
+  @Override
+  public String name() {
+    return "json";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(SparkWriting.OPTIONS);
+  }
+
+  @Override
+  public Writing configure(Settings settings) {
+    return new SparkWriting(name(), SparkWriting.EXACT_TIMES, settings)
+        .withDefaults(Map.of("ignoreNullFields", "false"));
+  }
+}

@@ -1,0 +1,26 @@
+package dev.millrace.writers.orc;
+
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.writers.SparkWriting;
+import java.util.List;
+import java.util.Map;
+
+/** Writes ORC. */
+public final class OrcWriter implements FileWriter {
+  @Override
+  public String name() {
+    return "orc";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(SparkWriting.OPTIONS);
+  }
+
+  @Override
+  public Writing configure(Settings settings) {
+    return new SparkWriting(name(), Map.of(), settings);
+  }
+}

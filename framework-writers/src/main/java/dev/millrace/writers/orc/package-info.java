@@ -1,0 +1,5 @@
+/** {@code format = orc}. */
+@NullMarked
+package dev.millrace.writers.orc;
+
+import org.jspecify.annotations.NullMarked;

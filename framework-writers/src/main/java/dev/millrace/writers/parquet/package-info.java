@@ -1,0 +1,5 @@
+/** {@code format = parquet}. */
+@NullMarked
+package dev.millrace.writers.parquet;
+
+import org.jspecify.annotations.NullMarked;
