@@ -5,6 +5,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
@@ -89,7 +90,11 @@ public final class LocalFiles extends RawLocalFileSystem {
       long modified = attributes.lastModifiedTime().toMillis();
       return new FileStatus(
           attributes.size(), attributes.isDirectory(), 1, 32 << 20, modified, path);
-    } catch (NoSuchFileException e) {
+    } catch (FileSystemException e) {
+      // Nothing exists below a plain file, but that is not reported as a missing file.
+      if (!(e instanceof NoSuchFileException) && !Files.isRegularFile(file.getParent())) {
+        throw e;
+      }
       throw new FileNotFoundException(path + " does not exist");
     }
   }

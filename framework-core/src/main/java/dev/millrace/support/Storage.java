@@ -123,10 +123,12 @@ public final class Storage implements Serializable {
       if (codec == null) {
         return stored;
       }
-      // Hadoop's own codec for Zstandard needs a native library that Spark does not ship.
-      return codec.getDefaultExtension().equals(".zst")
-          ? new ZstdInputStream(stored)
-          : codec.createInputStream(stored);
+      return switch (codec.getDefaultExtension()) {
+        // Hadoop's own codec needs a native library that Spark does not ship.
+        case ".zst" -> new ZstdInputStream(stored);
+        case ".snappy", ".lz4" -> codec.createInputStream(new WholeBlocks(stored));
+        default -> codec.createInputStream(stored);
+      };
     } catch (IOException | RuntimeException e) {
       stored.close();
       throw e;

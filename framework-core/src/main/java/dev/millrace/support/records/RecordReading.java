@@ -13,19 +13,15 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 
-/** Reads files of a {@link RecordFormat}: surveys each, then packs their splits into tasks. */
-public final class RecordReading implements FileReader.Reading {
+/**
+ * Reads files of a {@link RecordFormat}: surveys each, then packs their splits into tasks.
+ *
+ * @param declared null if the source is to have the columns of its files
+ */
+public record RecordReading(RecordFormat format, @Nullable StructType declared)
+    implements FileReader.Reading {
   private static final long MIN_TASK_BYTES = 4 << 20;
   private static final long OPEN_COST_BYTES = 32 << 10;
-
-  private final RecordFormat format;
-  private final @Nullable StructType declared;
-
-  /** Without declared columns, the source has those of its files. */
-  public RecordReading(RecordFormat format, @Nullable StructType declared) {
-    this.format = format;
-    this.declared = declared;
-  }
 
   @Override
   public FileReader.Scan read(SparkSession spark, Storage storage, List<InputFile> files) {

@@ -23,6 +23,11 @@ public abstract class TypedReader implements FileReader, Serializable {
   /** Any text that is equal for two files only if their schemas are. May run on an executor. */
   public abstract String signature(Path file, Configuration hadoop) throws IOException;
 
+  /** The types to ask Spark for in files of this signature. Values are cast back to their own. */
+  public StructType readAs(StructType own, String signature) {
+    return own;
+  }
+
   /** The number of each row in its file, counted from 1, where Spark can tell it. */
   public Column line() {
     return lit(null);

@@ -1,5 +1,6 @@
 package dev.millrace.support.typed;
 
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.lit;
 
@@ -17,12 +18,14 @@ import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -77,10 +80,14 @@ public final class TypedReading implements FileReader.Reading {
       groups.computeIfAbsent(key, ignored -> new ArrayList<>()).add(file);
     }
     Map<InputFile, Dataset<Row>> frames = new LinkedHashMap<>();
-    groups.values().forEach(group -> frames.put(group.get(0), load(spark, group)));
+    groups
+        .values()
+        .forEach(
+            group ->
+                frames.put(group.get(0), load(spark, group, signatures.get(group.get(0).index()))));
     if (declared == null) {
       CommonTypes types = new CommonTypes();
-      frames.forEach((file, rows) -> types.add(file, rows.schema()));
+      frames.forEach((file, rows) -> types.add(file, Columns.data(rows.schema())));
     }
     Map<String, InputFile> unread = new TreeMap<>();
     Dataset<Row> all =
@@ -91,7 +98,7 @@ public final class TypedReading implements FileReader.Reading {
     return new FileReader.Scan(all, () -> unread);
   }
 
-  private Dataset<Row> load(SparkSession spark, List<InputFile> files) {
+  private Dataset<Row> load(SparkSession spark, List<InputFile> files, String signature) {
     DataFrameReader reader =
         spark
             .read()
@@ -100,14 +107,25 @@ public final class TypedReading implements FileReader.Reading {
             .option("ignoreCorruptFiles", "false")
             .option("ignoreMissingFiles", "false");
     try {
-      return PlannedFiles.load(reader, files);
+      Dataset<Row> rows = PlannedFiles.load(reader, files);
+      StructType own = rows.schema();
+      StructType asked = format.readAs(own, signature);
+      Stream<Column> data =
+          Arrays.stream(own.fields())
+              .map(field -> Columns.named(field.name()).cast(field.dataType()).as(field.name()));
+      Stream<Column> place =
+          Stream.of(
+              PlannedFiles.fileIndex().as(Columns.FILE),
+              format.line().cast(DataTypes.LongType).as(Columns.LINE));
+      return (asked.equals(own) ? rows : PlannedFiles.load(reader.schema(asked), files))
+          .select(Stream.concat(data, place).toArray(Column[]::new));
     } catch (Exception e) {
       throw PlannedFiles.blame(e).orElseGet(() -> BadFileException.of(files.get(0).uri(), e));
     }
   }
 
   private Dataset<Row> conform(Dataset<Row> rows, InputFile file, Map<String, InputFile> unread) {
-    StructType own = rows.schema();
+    StructType own = Columns.data(rows.schema());
     StructType wanted = declared == null ? own : declared;
     ColumnNames names = ColumnNames.of(own);
     Set<String> left = new LinkedHashSet<>(List.of(own.fieldNames()));
@@ -131,8 +149,8 @@ public final class TypedReading implements FileReader.Reading {
           file.uri(), "it has none of the declared columns, but " + left + ". Check schema");
     }
     left.forEach(column -> unread.putIfAbsent(column, file));
-    columns.add(PlannedFiles.fileIndex().as(Columns.FILE));
-    columns.add(format.line().cast(DataTypes.LongType).as(Columns.LINE));
+    columns.add(col(Columns.FILE));
+    columns.add(col(Columns.LINE));
     columns.add(lit(null).cast(DataTypes.StringType).as(Columns.RAW));
     columns.add(concat(problems.toArray(Column[]::new)).as(Columns.PROBLEMS));
     return rows.select(columns.toArray(Column[]::new));

@@ -7,7 +7,7 @@ import dev.millrace.writers.SparkWriting;
 import java.util.List;
 import java.util.Map;
 
-/** Writes CSV as RFC 4180 says, so that it reads back the same. */
+/** Writes CSV with the quoting of RFC 4180, so that it reads back the same. */
 public final class CsvWriter implements FileWriter {
   private static final Option<Boolean> ESCAPE_FORMULAS =
       Option.bool("escapeFormulas", "Puts an apostrophe before text that a spreadsheet would run.")
@@ -15,12 +15,19 @@ public final class CsvWriter implements FileWriter {
 
   private static final Map<String, String> RFC_4180 =
       Map.of(
-          "header", "true",
-          "escape", "\"",
-          "lineSep", "\r\n",
-          "ignoreLeadingWhiteSpace", "false",
-          "ignoreTrailingWhiteSpace", "false",
-          "multiLine", "true");
+          "header",
+          "true",
+          "escape",
+          "\"",
+          // With CRLF, Spark's writer would also change the line breaks inside values.
+          "lineSep",
+          "\n",
+          "ignoreLeadingWhiteSpace",
+          "false",
+          "ignoreTrailingWhiteSpace",
+          "false",
+          "multiLine",
+          "true");
 
   @Override
   public String name() {

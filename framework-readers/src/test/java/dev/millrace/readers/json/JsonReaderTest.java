@@ -1,0 +1,115 @@
+package dev.millrace.readers.json;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.readers.Records;
+import dev.millrace.spi.BadFileException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JsonReaderTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{\"id\":1}\n{\"id\":2}\n",
+        "\uFEFF\r\n{\"id\":1}\r\n\r\n{\"ID\":\"2\"}",
+        "{\"id\":1}{\"id\":2}",
+        "[{\"id\":1},{\"id\":2}]",
+        "[\n  {\n    \"id\": 1\n  },\n  {\"id\": 2}\n]\n",
+        "[{\"id\":1}]\n[{\"id\":2}]",
+        "{\n  \"id\": 1\n}\n{\n  \"id\": 2\n}",
+        "{ \"id\": 1\n}\n{\"id\": 2.0}"
+      })
+  void everyValueOfAFileIsARow(String text) throws IOException {
+    assertThat(read("schema = \"id int\"", text).rows()).containsExactly("1", "2");
+  }
+
+  @Test
+  void brokenLineIsOneReject() throws IOException {
+    Records.Result result =
+        read(
+            "schema = \"id int\"",
+            "{\"id\":\n{\"id\":1}\n{\"id\":1.5}\n7\n{\"id\":1,\"id\":2}\n{\"data\":[]}\n"
+                + "[".repeat(100)
+                + "\n{\"id\":2,\"x\":3}");
+
+    assertThat(result.rows())
+        .containsExactly(
+            "line 1: is not valid JSON",
+            "1",
+            "line 3: id: not an int",
+            "line 4: is not a JSON object",
+            "line 5: has the same key twice",
+            "line 6: has none of the declared columns",
+            "line 7: is nested deeper than the limit of 64",
+            "2");
+    assertThat(result.records().get(0).raw()).isEqualTo("{\"id\":");
+    assertThat(result.unread()).containsExactly("data", "x");
+  }
+
+  @Test
+  void firstLineThatIsCutAfterItsBraceIsOneReject() throws IOException {
+    assertThat(read("", "{\n{\"id\":1}").rows()).containsExactly("line 1: is not valid JSON", "1");
+  }
+
+  @Test
+  void arrayThatIsCutShortFailsTheFile() {
+    assertThatThrownBy(() -> read("", "[\n{\"id\":1},\n{\"id\":2}"))
+        .isInstanceOf(BadFileException.class)
+        .hasMessageStartingWith("line 3 is not valid JSON");
+  }
+
+  @Test
+  void withoutASchemaColumnsHaveJsonsOwnTypes() throws IOException {
+    Records.Result result =
+        read(
+            "",
+            "{\"n\":1,\"x\":1,\"mixed\":1,\"zip\":\"007\",\"big\":12345678901234567890,\"o\":{\"a\":[1],\"e\":null}}\n"
+                + "{\"x\":2.5,\"mixed\":{\"a\":1},\"b\":true}");
+
+    assertThat(result.schema().catalogString())
+        .isEqualTo(
+            "struct<n:bigint,x:double,mixed:string,zip:string,big:string,o:struct<a:array<bigint>,e:string>,b:boolean>");
+    assertThat(result.rows())
+        .containsExactly(
+            "1|1.0|1|007|12345678901234567890|[[1],null]|null",
+            "null|2.5|{\"a\":1}|null|null|null|true");
+  }
+
+  @Test
+  void nestedValueThatDoesNotFitRejectsItsRow() throws IOException {
+    assertThat(
+            read(
+                    "schema = \"o struct<a:array<int>>, amt decimal(5,2)\"",
+                    "{\"o\":{\"a\":[1,\"x\"]},\"amt\":1.005}\n{\"o\":5}")
+                .rows())
+        .containsExactly(
+            "line 1: o: a: not an int; amt: not a decimal(5,2)", "line 2: o: not an object");
+  }
+
+  @Test
+  void linesAreSplitWithTheirNumbers() throws IOException {
+    Path file = Files.writeString(folder.resolve("a.json"), "{\"id\":1}\n".repeat(100));
+
+    Records.Result result = Records.read(new JsonReader(), "", file, 50);
+
+    assertThat(result.splits()).isGreaterThan(10);
+    assertThat(result.records())
+        .extracting(Records.Read::line)
+        .isEqualTo(LongStream.rangeClosed(1, 100).boxed().toList());
+  }
+
+  private Records.Result read(String settings, String text) throws IOException {
+    return Records.read(
+        new JsonReader(), settings, Files.writeString(folder.resolve("a.json"), text), 1 << 26);
+  }
+}
