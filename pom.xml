@@ -24,6 +24,7 @@
     <module>framework-testkit</module>
     <module>distribution</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

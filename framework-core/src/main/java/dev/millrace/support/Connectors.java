@@ -10,7 +10,7 @@ public final class Connectors {
 
   /** Records a problem unless spark-avro is on the classpath. */
   public static void requireAvro(Settings settings, Option<?> at) {
-    String marker = "org/apache/spark/sql/avro/AvroFileFormat.class";
+    String marker = "org/apache/spark/sql/v2/avro/AvroDataSourceV2.class";
     if (Thread.currentThread().getContextClassLoader().getResource(marker) == null) {
       String binary =
           StringUtils.substringBeforeLast(scala.util.Properties.versionNumberString(), ".");

@@ -96,11 +96,6 @@ final class LineEngine implements Engine {
     faults.at("after rollback");
   }
 
-  @Override
-  public void cancel() {
-    // Its work is over at once.
-  }
-
   private List<Manifest> manifests(Plan plan, Stamp stamp) throws IOException {
     List<Manifest> manifests = new ArrayList<>();
     for (OutputConfig output : config.outputs()) {

@@ -187,11 +187,11 @@ public final class Commit {
       if (current().pinned()) {
         requireUnchanged(plan);
       }
-      Engine.Staged staged = interruption.allow(workflow.engine(), attempt::stage);
+      Engine.Staged staged = interruption.allow(attempt::stage);
       requireUnchanged(plan);
       if (attempt.persists()) {
         lease.write(lease.state().spendingId().withCurrent(current().persisting()));
-        interruption.allow(workflow.engine(), Executors.callable(attempt::persist));
+        interruption.allow(Executors.callable(attempt::persist));
         requireUnchanged(plan);
       }
       decision = decision(plan, staged, attempt.counts(), started);

@@ -18,9 +18,6 @@ public interface Engine {
   /** Calls every transaction's rollback, last first. One that fails does not stop the others. */
   void rollback(Plan plan, int attempt);
 
-  /** Makes the work that is under way fail soon. Any thread may call it. */
-  void cancel();
-
   /** One try at a plan. */
   interface Attempt extends AutoCloseable {
     /** Validates the sources, runs the transactions, and stages and audits each output. */
@@ -38,7 +35,7 @@ public interface Engine {
     /** The counts of the datasets that are validated so far. */
     List<RunReport.Counts> counts();
 
-    /** Frees what Spark holds for it. */
+    /** Ends any of its work that is still under way, and frees what Spark holds for it. */
     @Override
     void close();
   }

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Interruption {
   private volatile boolean requested;
-  private @Nullable Runnable breakIn;
+  private @Nullable Thread worker;
 
   /** Any thread may call it. */
   public synchronized void request() {
     requested = true;
-    if (breakIn != null) {
-      breakIn.run();
+    if (worker != null) {
+      worker.interrupt();
     }
   }
 
@@ -25,17 +25,12 @@ public final class Interruption {
   }
 
   /** Does work that a request may break off. */
-  <T> T allow(Engine engine, Callable<T> work) {
-    Thread worker = Thread.currentThread();
+  <T> T allow(Callable<T> work) {
     synchronized (this) {
       if (requested) {
         throw stopped(null);
       }
-      breakIn =
-          () -> {
-            engine.cancel();
-            worker.interrupt();
-          };
+      worker = Thread.currentThread();
     }
     try {
       return work.call();
@@ -45,7 +40,7 @@ public final class Interruption {
           : e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
     } finally {
       synchronized (this) {
-        breakIn = null;
+        worker = null;
         if (requested) {
           Thread.interrupted();
         }

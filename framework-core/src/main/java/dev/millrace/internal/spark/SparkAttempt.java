@@ -33,6 +33,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** One try at a plan: steps from validation to {@code persistBatch}. */
 final class SparkAttempt implements Engine.Attempt {
@@ -46,7 +47,9 @@ final class SparkAttempt implements Engine.Attempt {
   private final Frames frames;
   private final Validator validator;
   private final List<String> notes = new ArrayList<>();
+  private @Nullable RunningTasks tasks;
   private boolean hasRunUserCode;
+  private boolean atRest;
 
   SparkAttempt(
       SparkEngine.Context context,
@@ -69,7 +72,8 @@ final class SparkAttempt implements Engine.Attempt {
   @Override
   public Engine.Staged stage() {
     step("starting Spark");
-    SparkSession spark = context.sparks().forRun(config.name() + " run " + plan.id());
+    SparkSession spark = context.sparks().get();
+    tasks = RunningTasks.follow(spark, config.name() + " run " + plan.id());
     config.sources().forEach(source -> validate(spark, source));
     config.transactions().forEach(this::transform);
     List<Manifest> manifests = new ArrayList<>();
@@ -88,6 +92,7 @@ final class SparkAttempt implements Engine.Attempt {
       }
     }
     manifests.addAll(blaming("Cannot stage the rejects", validator::manifests));
+    atRest = true;
     return new Engine.Staged(manifests, outputs, notes, schemas);
   }
 
@@ -98,6 +103,7 @@ final class SparkAttempt implements Engine.Attempt {
 
   @Override
   public void persist() {
+    atRest = false;
     for (TransactionConfig transaction : config.transactions()) {
       if (transaction.persists()) {
         step("persisting " + transaction.name());
@@ -107,6 +113,7 @@ final class SparkAttempt implements Engine.Attempt {
             transactions.run(transaction, plan, attempt));
       }
     }
+    atRest = true;
   }
 
   @Override
@@ -121,7 +128,12 @@ final class SparkAttempt implements Engine.Attempt {
 
   @Override
   public void close() {
-    frames.close();
+    try (frames;
+        RunningTasks followed = tasks) {
+      if (followed != null && !atRest) {
+        followed.cancel();
+      }
+    }
   }
 
   private void validate(SparkSession spark, SourceConfig source) {

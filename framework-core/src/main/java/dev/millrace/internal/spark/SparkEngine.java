@@ -37,9 +37,4 @@ public final class SparkEngine implements Engine {
   public void rollback(Plan plan, int attempt) {
     transactions.rollback(plan, attempt);
   }
-
-  @Override
-  public void cancel() {
-    context.sparks().cancel();
-  }
 }

@@ -6,6 +6,7 @@ import dev.millrace.support.Failures;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
@@ -14,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** The application's one Spark session, which starts when something first needs it. */
 public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
   private static final String MASTER = "spark.master";
-  private static final String JOB_GROUP = "millrace";
 
   private final AppConfig app;
 
@@ -77,21 +77,6 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
     return started;
   }
 
-  /** Marks the jobs that this thread starts from now on, so that they can be cancelled. */
-  SparkSession forRun(String description) {
-    SparkSession spark = get();
-    spark.sparkContext().setJobGroup(JOB_GROUP, description, true);
-    return spark;
-  }
-
-  /** Cancels the jobs of the run that is under way. Any thread may call it. */
-  void cancel() {
-    SparkSession started = session;
-    if (started != null && !started.sparkContext().isStopped()) {
-      started.sparkContext().cancelJobGroup(JOB_GROUP);
-    }
-  }
-
   @Override
   public void close() {
     SparkSession started = session;
@@ -113,6 +98,12 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
       conf.setIfMissing("spark.ui.enabled", "false");
       conf.setIfMissing("spark.driver.host", "127.0.0.1");
       conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1");
+    }
+    if (!conf.getBoolean("spark.ui.enabled", true)) {
+      // Spark keeps the last thousand of each for its UI, even when that is off.
+      Stream.of(
+              "spark.ui.retainedJobs", "spark.ui.retainedStages", "spark.sql.ui.retainedExecutions")
+          .forEach(key -> conf.setIfMissing(key, "50"));
     }
     try {
       owned |= SparkSession.getDefaultSession().isEmpty();

@@ -1,0 +1,28 @@
+package dev.millrace.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Prints figures, and remembers the targets that were missed. */
+final class Scorecard {
+  private final List<String> missed = new ArrayList<>();
+
+  void figure(String what, double value, String unit) {
+    System.out.printf(Locale.ROOT, "%-58s %10.2f %s%n", what, value, unit);
+  }
+
+  void atMost(String what, double value, double limit, String unit) {
+    boolean met = value <= limit;
+    figure(what, value, "%-3s at most %s: %s".formatted(unit, limit, met ? "met" : "MISSED"));
+    if (!met) {
+      missed.add(what);
+    }
+  }
+
+  void requireAllMet() {
+    if (!missed.isEmpty()) {
+      throw new IllegalStateException("Missed: " + missed);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.millrace.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.testing.ZooKeepers;
+import java.io.OutputStream;
+import java.util.EnumSet;
+import org.apache.curator.test.TestingServer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.client.HdfsDataOutputStream;
+import org.junit.jupiter.api.Test;
+
+class HdfsIT extends InProject {
+  @Test
+  void inputOutputAndStateFilesLieOnHdfsAndAnOpenFileWaits() throws Exception {
+    Configuration hadoop = new Configuration();
+    hadoop.set("dfs.datanode.hostname", "127.0.0.1");
+    try (TestingServer server = ZooKeepers.server();
+        MiniDFSCluster cluster =
+            new MiniDFSCluster.Builder(hadoop, project.folder.resolve("dfs").toFile()).build()) {
+      FileSystem hdfs = cluster.getFileSystem();
+      String root = "hdfs://127.0.0.1:" + cluster.getNameNodePort();
+      project.write(
+          "local_app_mgr.conf",
+          "zookeeperList = \"%s\", fileSystemPrefix = \"%s\", stateDir = \"%2$s/state\""
+              .formatted(server.getConnectString(), root));
+      project.write(
+          "w.conf",
+          """
+          sources.s { format = csv, path = /in, schema = "id int, day string", settleTime = 0 }
+          outputs.o { from = s, format = parquet, path = /out, partitionBy = day, mode = replacePartitions, latestOnly = true }
+          """);
+      project.write(
+          "down.conf",
+          "sources.s { format = parquet, path = /out, incremental = false }\n"
+              + "outputs.o { from = s, format = orc, path = /copy, mode = replace }");
+      try (OutputStream whole = hdfs.create(new Path("/in/a[1].csv"))) {
+        whole.write("id,day\n1,a\n2,b\nx,b".getBytes(UTF_8));
+      }
+      try (FSDataOutputStream open = hdfs.create(new Path("/in/b.csv"))) {
+        open.write("id,day\n3".getBytes(UTF_8));
+        open.hflush();
+        ((HdfsDataOutputStream) open)
+            .hsync(EnumSet.of(HdfsDataOutputStream.SyncFlag.UPDATE_LENGTH));
+
+        assertThat(Launched.driver(project, "").exitsWith(0))
+            .contains("3 read   2 accepted", "still being written");
+        open.write("0,b".getBytes(UTF_8));
+      }
+
+      project.run("--workflow", "down").succeeded();
+
+      assertThat(Project.text(Project.spark().read().orc(root + "/copy")))
+          .containsExactlyInAnyOrder("1|a", "30|b");
+      assertThat(Project.spark().read().json(root + "/state/local/w/rejects/s").count())
+          .isEqualTo(1);
+      assertThat(hdfs.listStatus(new Path("/out/_millrace/staging"))).isEmpty();
+      assertThat(project.folder.resolve(".millrace")).doesNotExist();
+    }
+  }
+}

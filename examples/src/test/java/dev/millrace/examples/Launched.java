@@ -1,0 +1,102 @@
+package dev.millrace.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.millrace.testing.World;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A process that a test started, with its output in a file. Closing it kills it. */
+final class Launched implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofSeconds(150);
+
+  private final Process process;
+  private final Path output;
+
+  Launched(Project project, Map<String, String> environment, List<String> command) {
+    this.output = World.io(() -> Files.createTempFile(project.folder, "process", ".out"));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(project.folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile());
+    builder.environment().put("MILLRACE_LOG_DIR", project.folder + "/logs");
+    builder.environment().putAll(environment);
+    this.process = World.io(builder::start);
+  }
+
+  /** Runs the workflow "w" through bin/millrace, with the tests' classes. */
+  static Launched driver(Project project, String javaOptions, String... more) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Project.ROOT + "/bin/millrace",
+                "--config",
+                ".",
+                "--workflow",
+                "w",
+                "--jars",
+                Project.ROOT + "/examples/target/test-classes"));
+    command.addAll(List.of(more));
+    // Spark leaves its scratch folders behind when it is killed.
+    String options =
+        "-Xmx1g -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + project.folder + " " + javaOptions;
+    return new Launched(project, Map.of("MILLRACE_JAVA_OPTS", options, "LC_ALL", "C"), command);
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  boolean isAlive() {
+    return process.isAlive();
+  }
+
+  String output() {
+    return World.io(() -> new String(Files.readAllBytes(output), UTF_8));
+  }
+
+  /** Waits until the process has printed this. */
+  Launched awaitOutput(String text) {
+    await()
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofMillis(20))
+        .until(() -> output().contains(text) || !process.isAlive());
+    assertThat(output()).contains(text);
+    return this;
+  }
+
+  /** Waits for the end, asserts the exit code, and returns the output. */
+  String exitsWith(int code) {
+    assertThat(World.io(() -> process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)))
+        .as("ends, with %s", output())
+        .isTrue();
+    assertThat(process.exitValue()).as("exit code, with %s", output()).isEqualTo(code);
+    return output();
+  }
+
+  /** Sends a signal such as STOP, CONT or TERM. */
+  Launched signal(String name) {
+    assertThat(
+            World.io(
+                () ->
+                    new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor()))
+        .isZero();
+    return this;
+  }
+
+  /** As kill -9. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

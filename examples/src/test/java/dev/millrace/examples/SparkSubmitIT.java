@@ -1,0 +1,94 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.millrace.testing.ZooKeepers;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.curator.test.TestingServer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The example on a real cluster of processes, with nothing but the bundle and its own jar. */
+class SparkSubmitIT extends InProject {
+  private final String sparkHome = System.getenv("SPARK_HOME");
+
+  @BeforeEach
+  void requireSpark() {
+    String missing = "there is no SPARK_HOME; scripts/integration-tests installs one";
+    assertThat(sparkHome != null || System.getenv("CI") == null).as(missing).isTrue();
+    assumeTrue(sparkHome != null, missing);
+  }
+
+  @Test
+  void exampleRunsOnALocalClusterWithItsStateInZooKeeper() throws Exception {
+    OrdersExampleTest.copyInto(project);
+    assertThat(submit().exitsWith(2)).contains("Set zookeeperList");
+
+    try (TestingServer server = ZooKeepers.server()) {
+      project.write(
+          "local_app_mgr.conf", "zookeeperList = \"%s\"".formatted(server.getConnectString()));
+      assertThat(submit().exitsWith(0)).contains("12 read   9 accepted   3 rejected");
+      assertThat(submit().exitsWith(0)).contains("nothing new");
+    }
+
+    assertThat(project.parquet("out/orders").count()).isEqualTo(9);
+    assertThat(project.lines("out/rejected")).hasSize(3);
+    assertThat(project.folder.resolve(".millrace/local/w/state.json")).doesNotExist();
+  }
+
+  @Test
+  void workOnFilesAndItsFailuresCrossToExecutorsWithKryo() throws Exception {
+    IntStream.range(0, 250).forEach(i -> project.write("in/" + i + ".csv", "id\n" + i));
+    project.write(
+        "in/latin.csv",
+        ("id\n" + "3\n".repeat(600_000) + "é").getBytes(StandardCharsets.ISO_8859_1));
+    project.write("typed/_a[1].parquet", "parquet", "select * from values ('1'), ('x') t(id)");
+    project.workflow(
+        """
+        sources.s { format = csv, path = @/in, onBadFile = hold }
+        sources.t { format = parquet, path = @/typed, schema = "id int" }
+        outputs.o { from = s, format = csv, path = @/out }
+        """);
+    try (TestingServer server = ZooKeepers.server()) {
+      project.write(
+          "local_app_mgr.conf",
+          "zookeeperList = \"%s\", sparkConf.spark.serializer = org.apache.spark.serializer.KryoSerializer"
+              .formatted(server.getConnectString()));
+
+      assertThat(submit().exitsWith(0))
+          .contains(
+              "250 read   250 accepted",
+              "2 read   1 accepted",
+              "held in/latin.csv: line 600002 is not UTF-8");
+
+      project.pipe("format = avro", "");
+      assertThat(submit().exitsWith(2))
+          .containsPattern("--packages org.apache.spark:spark-avro_2\\.1[23]:[0-9.]+");
+    }
+  }
+
+  private Launched submit() {
+    return new Launched(
+        project,
+        Map.of("SPARK_SCALA_VERSION", "2.13"),
+        List.of(
+            sparkHome + "/bin/spark-submit",
+            "--master",
+            "local-cluster[2,1,1024]",
+            "--conf",
+            "spark.ui.enabled=false",
+            "--class",
+            "dev.millrace.ApplicationManager",
+            "--jars",
+            Project.ROOT + "/distribution/target/millrace-bundle.jar",
+            Project.ROOT + "/examples/target/millrace-examples.jar",
+            "--config",
+            project.folder.toString(),
+            "--workflow",
+            "w"));
+  }
+}

@@ -1,0 +1,115 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.millrace.internal.state.StateException;
+import dev.millrace.support.Words;
+import dev.millrace.testing.World;
+import dev.millrace.testing.ZooKeepers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.apache.curator.test.TestingCluster;
+import org.apache.curator.test.TestingServer;
+import org.apache.curator.test.TestingZooKeeperServer;
+import org.apache.zookeeper.client.FourLetterWordMain;
+import org.junit.jupiter.api.Test;
+
+class StandbyIT extends InProject {
+  @Test
+  void driverThatIsPausedPastItsSessionChangesNothingWhenItWakes() throws Exception {
+    try (TestingServer server = ZooKeepers.server();
+        Mill mill = new Mill(project, server.getConnectString())) {
+      try (Launched first = Launched.driver(project, "").awaitOutput("run 1");
+          Launched second = Launched.driver(project, "").awaitOutput("waiting for the lease")) {
+        for (String phase : List.of("planned", "persisting", "decided")) {
+          Launched owner = mill.isOwnedBy(first) ? first : second;
+          Launched standby = owner == first ? second : first;
+          mill.awaitPhase(owner, phase);
+          int said = owner.output().length();
+
+          owner.signal("STOP");
+          Instant stopped = Instant.now();
+          await()
+              .atMost(Launched.PATIENCE)
+              .pollInterval(Duration.ofMillis(20))
+              .until(() -> mill.isOwnedBy(standby));
+          System.out.printf(
+              "Paused when %s: taken over after %s, with a session of %s%n",
+              phase,
+              Words.duration(Duration.between(stopped, Instant.now())),
+              Words.duration(Mill.SESSION));
+          mill.awaitRuns(2);
+          owner.signal("CONT");
+
+          await()
+              .atMost(Launched.PATIENCE)
+              .until(() -> owner.output().substring(said).contains("waiting for the lease"));
+          mill.awaitRuns(1);
+        }
+      }
+      mill.audit();
+    }
+  }
+
+  @Test
+  void driverGoesOnWhenTheEnsembleLosesItsLeader() throws Exception {
+    try (TestingCluster ensemble =
+        new TestingCluster(ZooKeepers.spec(1), ZooKeepers.spec(2), ZooKeepers.spec(3))) {
+      ensemble.start();
+      try (Mill mill = new Mill(project, ensemble.getConnectString())) {
+        try (Launched driver = Launched.driver(project, "")) {
+          for (String phase : List.of("decided", "planned")) {
+            mill.awaitRuns(2);
+            TestingZooKeeperServer leader =
+                ensemble.getServers().stream()
+                    .filter(StandbyIT::isLeader)
+                    .findFirst()
+                    .orElseThrow();
+            mill.awaitPhase(driver, phase);
+
+            leader.kill();
+
+            await()
+                .atMost(Launched.PATIENCE)
+                .ignoreException(StateException.class)
+                .until(() -> mill.state().isPresent());
+            mill.awaitRuns(3);
+            leader.restart();
+          }
+          assertThat(driver.isAlive()).isTrue();
+        }
+        mill.audit();
+      }
+    }
+  }
+
+  @Test
+  void sigtermEndsTheRunCleanlyAndFreesTheLeaseAtOnce() throws Exception {
+    try (TestingServer server = ZooKeepers.server();
+        Mill mill = new Mill(project, server.getConnectString())) {
+      for (String phase : List.of("planned", "decided")) {
+        try (Launched driver = Launched.driver(project, "")) {
+          mill.awaitRuns(2);
+          mill.awaitPhase(driver, phase);
+
+          driver.signal("TERM").exitsWith(143);
+
+          assertThat(mill.isOwnedBy(driver)).isFalse();
+          assertThat(mill.phase()).isIn("between runs", "rolledBack");
+          assertThat(project.folder.resolve("out/_millrace/staging")).isEmptyDirectory();
+        }
+      }
+      mill.audit();
+    }
+  }
+
+  private static boolean isLeader(TestingZooKeeperServer server) {
+    return World.io(
+            () ->
+                FourLetterWordMain.send4LetterWord(
+                    "127.0.0.1", server.getInstanceSpec().getPort(), "srvr"))
+        .contains("Mode: leader");
+  }
+}
