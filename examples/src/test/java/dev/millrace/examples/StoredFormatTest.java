@@ -1,0 +1,111 @@
+package dev.millrace.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.millrace.internal.files.Ledger;
+import dev.millrace.internal.files.Mark;
+import dev.millrace.internal.run.Decision;
+import dev.millrace.internal.run.Plan;
+import dev.millrace.internal.state.CurrentRun;
+import dev.millrace.internal.state.History;
+import dev.millrace.internal.state.Json;
+import dev.millrace.internal.state.WorkflowState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * A project as format version 1 stored it: one run done, and a second decided and half published.
+ * Every release must be able to go on from there.
+ */
+class StoredFormatTest extends InProject {
+  private static final Path STORED = Project.ROOT.resolve("examples/src/test/resources/format-1");
+  private static final Map<String, Class<?>> KINDS =
+      Map.of(
+          ".*/state\\.json", WorkflowState.class,
+          ".*/e[0-9]+-ledger-.*", Ledger.Segment.class,
+          ".*/e[0-9]+-plan-.*", Plan.class,
+          ".*/e[0-9]+-decision-.*", Decision.class,
+          ".*/history/.*", History.Entry.class,
+          ".*\\.(begin|done)", Mark.class);
+
+  @Test
+  void storedRunIsCompletedAndNothingIsReadAgain() throws IOException {
+    for (Path file : storedFiles()) {
+      project.write(
+          STORED.relativize(file).toString(),
+          Files.readString(file).replace("/PROJECT", project.folder.toString()));
+    }
+    assertThat(project.command("status", "--runs").succeeded().out())
+        .contains("decided", "2 rows read, 1 rejected", "id: not an int");
+    project.write("in/3.csv", "id,day\n4,b");
+
+    project.run().succeeded();
+    assertThat(project.run("--workflow", "up").succeeded().out())
+        .contains("w  run 3", "1 file   1 read");
+
+    assertThat(project.lines("out"))
+        .containsExactlyInAnyOrder("{\"id\":1}", "{\"id\":2}", "{\"id\":3}", "{\"id\":4}");
+    assertThat(project.lines("last")).containsExactly("{\"id\":4,\"day\":\"b\"}");
+    assertThat(project.lines("state/local/w/rejects/s")).hasSize(2);
+  }
+
+  @Test
+  void everyKindOfRecordIsReadWhole() throws IOException {
+    for (Map.Entry<String, Class<?>> kind : KINDS.entrySet()) {
+      List<Path> files =
+          storedFiles().stream().filter(file -> file.toString().matches(kind.getKey())).toList();
+      assertThat(files).as(kind.getKey()).isNotEmpty();
+      for (Path file : files) {
+        Object record = Json.parse(Files.readAllBytes(file), kind.getValue(), file.toString());
+        assertThat(new ObjectMapper().readTree(Json.bytes(record)))
+            .isEqualTo(new ObjectMapper().readTree(file.toFile()));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "planned, PLANNED",
+    "aborted, ABORTED",
+    "rolledBack, ROLLED_BACK",
+    "decided, DECIDED"
+  })
+  void everyPhaseKeepsItsStoredName(String stored, CurrentRun.Phase phase) throws IOException {
+    String record =
+        Files.readString(STORED.resolve("state/local/w/state.json"))
+            .replace("\"decided\"", "\"" + stored + "\"");
+
+    assertThat(
+            Json.parse(record.getBytes(UTF_8), WorkflowState.class, "the record").current().phase())
+        .isEqualTo(phase);
+  }
+
+  @Test
+  void rejectsAreStillWrittenAsTheyWereStored() throws IOException {
+    project
+        .pipe("format = csv, schema = \"id int, day string\"", "")
+        .write("in/1.csv", Files.readString(STORED.resolve("in/1.csv")))
+        .run()
+        .succeeded();
+
+    assertThat(new Project(STORED).lines("state/local/w/rejects/s"))
+        .containsAll(project.lines("rejects"))
+        .isNotEmpty();
+    assertThat(project.lines("rejects")).hasSize(1);
+  }
+
+  private static List<Path> storedFiles() throws IOException {
+    try (Stream<Path> all = Files.walk(STORED)) {
+      return all.filter(Files::isRegularFile).toList();
+    }
+  }
+}
