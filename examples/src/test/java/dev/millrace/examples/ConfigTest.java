@@ -66,6 +66,8 @@ class ConfigTest extends InProject {
           outputs.o.path = ${nowhere} | ${nowhere} has no value
           outputs.o.path = "out/{{day}}" | Give day=VALUE
           outputs.o.path = "s3a://key:hunter2@bucket/out" | may hold no password
+          sources.s.path = ${configDir}"/*/*.csv" | overlap
+          outputs.o.path = "{{to:-s3a://key:hunter2}}@bucket/out" | may hold no password
           outputs.o.filePrefix = _x | hides a file
           outputs.o = null | writes nothing
           sources.t { format = csv, path { prod = x } } | no entry for the environment "local"

@@ -71,6 +71,33 @@ public class LauncherIT extends InProject {
   }
 
   @Test
+  void workflowWaitsForItsUpstreamInAnotherProcess() throws Exception {
+    try (TestingServer server = ZooKeepers.server()) {
+      project
+          .write(
+              "local_app_mgr.conf", "zookeeperList = \"%s\"".formatted(server.getConnectString()))
+          .write("in/a.csv", "id\n1");
+      project.write(
+          "up.conf",
+          "sources.s { format = csv, path = ${configDir}/in }\n"
+              + "outputs.o { from = s, format = orc, path = ${configDir}/middle }");
+      project.workflow(
+          """
+          dependentWorkflows { workflows = [up], frequencyToCheck = 1h }
+          sources.s { format = orc, path = middle }
+          outputs.o { from = s, format = parquet, path = out }
+          """);
+
+      try (Launched waiting =
+          Launched.driver(project, "").awaitOutput("waiting for workflow \"up\"")) {
+        Project.spark();
+        Project.cli("--config", project.folder.toString(), "--workflow", "up").succeeded();
+        assertThat(waiting.exitsWith(0)).contains("1 row");
+      }
+    }
+  }
+
+  @Test
   void localStateIsLockedAgainstOtherProcessesUntilItsOwnerDies() {
     project
         .pipe("format = csv", "")

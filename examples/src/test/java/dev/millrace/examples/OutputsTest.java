@@ -67,6 +67,22 @@ class OutputsTest extends InProject {
         .containsExactly("v", "'=1+1", "'@x", "'-2+3", "-5", "+44 (0)20 7946-0000", "\"\"");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"a date, b int, c string", "a date, b timestamp"})
+  void csvRowOfNullsIsNotTakenForAnEmptyRow(String schema) {
+    project
+        .write("in/a.json", "{\"a\":null}")
+        .pipe("format = json, schema = \"" + schema + "\"", "format = csv, path = @/middle");
+    project.write(
+        "back.conf",
+        "sources.s { path = ${configDir}/middle, format = csv, schema = \"%s\" }\noutputs.o { from = s, format = parquet, path = ${configDir}/out }"
+            .formatted(schema));
+
+    project.run("--workflow", "back").succeeded();
+
+    assertThat(project.rows()).singleElement().asString().matches("null(\\|null)+");
+  }
+
   @Test
   void replacePartitionsTouchesOnlyThoseThatTheRunWrites() {
     project.pipe(

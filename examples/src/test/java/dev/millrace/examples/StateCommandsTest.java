@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.millrace.internal.config.ZooKeeperConfig;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.ZooKeeperStore;
+import dev.millrace.testing.World;
 import dev.millrace.testing.ZooKeepers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +41,20 @@ class StateCommandsTest extends InProject {
     assertThat(project.folder.resolve("out/_millrace/staging")).isEmptyDirectory();
     project.write("in/b.csv", "id,day\n3,b").run().succeeded();
     assertThat(project.rows()).containsExactlyInAnyOrder("1|a", "3|b");
+  }
+
+  @Test
+  void divertKeepsTheOldRowsOfPartitionsThatGotNoNewOnes() {
+    project.pipe("format = csv", "partitionBy = day, mode = replacePartitions, latestOnly = true");
+    project.write("in/a.csv", "id,day\n1,a\n2,c").run().succeeded();
+    project.write("in/b.csv", "id,day\n3,a\n4,b\n5,c").write("out/day=b", "").run().failedWith(1);
+
+    assertThat(project.command("state divert", "o", "--yes").succeeded().out())
+        .contains("Delete 1 of the 2 old files");
+
+    World.io(() -> Files.deleteIfExists(project.folder.resolve("out/day=b")));
+    assertThat(project.rows()).containsExactlyInAnyOrder("3|a", "2|c");
+    assertThat(project.lines(".millrace/local/w/rejects/o_diverted")).hasSize(2);
   }
 
   @Test

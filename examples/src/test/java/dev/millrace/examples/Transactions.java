@@ -60,7 +60,7 @@ public final class Transactions {
       String call = run.params().getString("as") + "." + method;
       CALLS.add(call + " " + run.id() + "/" + run.attempt());
       if (call.equals(run.params().getString("fail"))) {
-        throw new IllegalStateException("no rate for XYZ");
+        throw new IllegalStateException("no rate for XYZ at jdbc:pg://db/x?password=hunter2");
       }
     }
   }

@@ -43,7 +43,10 @@ class TransactionsTest extends InProject {
 
   @Test
   void runWhosePersistFailedIsRepeatedUnderItsIdAndNoSecretIsStored() {
-    project.workflow(PROBES).run("fail=b.persistBatch", "db_password=hunter2").failedWith(1);
+    project
+        .workflow(PROBES)
+        .run("fail=b.persistBatch", "db.pass=hunter2", "url=jdbc:pg://etl:hunter2@db/x")
+        .failedWith(1);
     assertThat(project.files("out")).isEmpty();
     assertThat(project.lines(".millrace/local"))
         .anyMatch(line -> line.contains("b.persistBatch"))

@@ -20,7 +20,8 @@ public final class Failures {
     String text = requireNonNullElse(cause.getMessage(), "").strip().lines().findFirst().orElse("");
     boolean speaksForItself = text.startsWith("[") || cause instanceof MillraceException;
     String plain =
-        PlannedFiles.withoutAliases(text).replaceAll("^\\[[A-Z_.0-9]+] |\\s*SQLSTATE: \\w+", "");
+        Secrets.hide(PlannedFiles.withoutAliases(text))
+            .replaceAll("^\\[[A-Z_.0-9]+] |\\s*SQLSTATE: \\w+", "");
     plain = StringUtils.abbreviate(plain.replaceAll("[.;\\s]+$", ""), MAX_LENGTH);
     if (speaksForItself) {
       return plain;

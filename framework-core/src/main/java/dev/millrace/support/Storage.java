@@ -96,10 +96,14 @@ public final class Storage implements Serializable {
     }
   }
 
-  /** What a folder holds; nothing if it does not exist. */
+  /** What a folder holds; nothing if there is no such folder. */
   public List<FileStatus> list(Path folder) throws IOException {
     try {
-      return Arrays.asList(of(folder).listStatus(folder));
+      FileStatus[] entries = of(folder).listStatus(folder);
+      // Hadoop lists a plain file as holding itself.
+      return entries.length == 1 && entries[0].getPath().depth() == folder.depth()
+          ? List.of()
+          : Arrays.asList(entries);
     } catch (FileNotFoundException e) {
       return List.of();
     }

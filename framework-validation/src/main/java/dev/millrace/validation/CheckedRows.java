@@ -16,9 +16,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
-/** Rows, with the checks that divide them into accepted and rejected. No row is on both sides. */
+/** The checks that divide some rows into accepted and rejected. No row is on both sides. */
 public final class CheckedRows {
-  private final Dataset<Row> rows;
+
   private final Column rejected;
   private final Column problems;
 
@@ -44,18 +44,13 @@ public final class CheckedRows {
               lit(check.message()),
               lit(null)));
     }
-    this.rows = rows;
+
     this.rejected = anyOf(failures);
     this.problems = concat(lists.toArray(Column[]::new));
     if (!rows.select(rejected).queryExecution().analyzed().deterministic()) {
       throw new IllegalArgumentException(
           "a rule gives another answer each time, so a row could be both accepted and rejected");
     }
-  }
-
-  /** All rows, with their bookkeeping columns. */
-  public Dataset<Row> all() {
-    return rows;
   }
 
   /** True for a rejected row and false for an accepted one; never null. */

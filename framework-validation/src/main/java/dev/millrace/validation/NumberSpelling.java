@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** Finds the one meaning of a number written with any decimal and grouping separators. */
 final class NumberSpelling {
@@ -16,6 +17,8 @@ final class NumberSpelling {
 
   private static final Pattern SIGN_AND_EXPONENT =
       Pattern.compile("([-+\u2212]?)(.*?)([eE][-+]?[0-9]{1,3})?");
+  private static final Pattern LEDGER_NEGATIVE = Pattern.compile("^(?:\\((.*)\\)|(.*)-)$");
+  private static final String FULL_WIDTH = "０１２３４５６７８９．，＋－";
   private static final String PLAIN_GROUPING = " '\u00a0\u202f\u2009\u2019";
 
   private final List<Convention> conventions = new ArrayList<>();
@@ -46,8 +49,12 @@ final class NumberSpelling {
 
   /** The number, or none if the text is no number. Throws a Misfit if it could be two. */
   Optional<BigDecimal> read(String text) {
-    Matcher parts = SIGN_AND_EXPONENT.matcher(text);
-    if (text.length() > MAX_LENGTH || !parts.matches()) {
+    if (text.length() > MAX_LENGTH) {
+      return Optional.empty();
+    }
+    String ascii = StringUtils.replaceChars(text, FULL_WIDTH, "0123456789.,+-");
+    Matcher parts = SIGN_AND_EXPONENT.matcher(LEDGER_NEGATIVE.matcher(ascii).replaceFirst("-$1$2"));
+    if (!parts.matches()) {
       return Optional.empty();
     }
     String body = parts.group(2);

@@ -46,6 +46,9 @@ class ValueParserTest {
           decimal(5,2) | 000001.5 | 1.50
           decimal(5,2) | −3.5 | -3.50
           decimal(9,2) | 1,234.50 | 1234.50
+          decimal(9,2) | (1,234.50) | -1234.50
+          decimal(9,2) | 12,5- | -12.50
+          decimal(9,2) | ８４．５ | 84.50
           decimal(9,2) | 1.234,50 | 1234.50
           decimal(9,2) | 1'234.50 | 1234.50
           decimal(38,2) | 123456789012345678901234.5 | 123456789012345678901234.50
@@ -86,6 +89,7 @@ class ValueParserTest {
           int | 2147483648 | not an int
           int | - | not an int
           int | 1,2,3 | not an int
+          int | (-5) | not an int
           int | 1e999 | not an int
           byte | 128 | not a tinyint
           long | 9223372036854775808 | not a long

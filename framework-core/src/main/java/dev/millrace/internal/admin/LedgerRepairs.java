@@ -6,20 +6,17 @@ import dev.millrace.internal.config.Names;
 import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
-import dev.millrace.internal.files.Mark;
+import dev.millrace.internal.files.Ledger;
 import dev.millrace.internal.files.Slice;
-import dev.millrace.internal.files.Target;
+import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.UnreadableFiles;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
-import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
-import java.io.IOException;
-import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,9 +25,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 
-/** Repairs to what a workflow has read: {@code state reset}, {@code skip} and {@code move}. */
+/** Repairs to what a workflow has read: {@code state skip} and {@code move}. */
 public final class LedgerRepairs {
   private final Workflow workflow;
   private final Lease lease;
@@ -43,52 +41,6 @@ public final class LedgerRepairs {
     this.now = workflow.time().now();
     this.variables =
         Variables.of(workflow.arguments(), lease.state().committed().lastRun() + 1, now);
-  }
-
-  /** Starts a new state that accepts the outputs as they are. */
-  public Change reset(boolean markRead) {
-    WorkflowState old = lease.state();
-    List<Mark> marks = marks();
-    long sequence =
-        Math.max(
-            old.committed().sequence(), marks.stream().mapToLong(Mark::sequence).max().orElse(0));
-    long lastRun =
-        Math.max(old.committed().lastRun(), marks.stream().mapToLong(Mark::run).max().orElse(0));
-    List<String> description = new ArrayList<>();
-    description.add(
-        "Start a new state for \"%s\", which goes on with run %s. The outputs stay as they are."
-            .formatted(workflow.name(), lastRun + 1));
-    if (old.current() != null) {
-      description.add(
-          "Forget the unfinished run %s; what it has not published is not published."
-              .formatted(old.current().id()));
-    }
-    Map<FileSource, Slice> present = new LinkedHashMap<>();
-    for (FileSource source : workflow.incrementalSources()) {
-      Slice files = source.notInLedger(source.path(variables), position(source, Map.of()));
-      present.put(source, files);
-      description.add(
-          (markRead
-                  ? "Mark as read the %s of source \"%s\". Any that no run has read will never be."
-                  : "Read again the %s of source \"%s\". An output that appends gets their rows"
-                      + " again.")
-              .formatted(Words.count(files.files().size(), "file"), source.name()));
-    }
-    return new Change(
-        description,
-        () -> {
-          // Above every epoch that left a file, so that those files are swept.
-          long epoch = Math.max(old.epoch(), workflow.files().highestEpoch()) + 1;
-          Map<String, Position> positions = new TreeMap<>();
-          if (markRead) {
-            present.forEach(
-                (source, files) ->
-                    positions.put(
-                        source.name(), withRead(source, position(source, Map.of()), files, epoch)));
-          }
-          lease.write(
-              WorkflowState.fresh(epoch, sequence, lastRun, false).withPositions(positions));
-        });
   }
 
   /** Marks files as read, as they are now. Each is a path, or a name below its source's folder. */
@@ -144,14 +96,39 @@ public final class LedgerRepairs {
           "Source \"%1$s\" has a ledger already. Drop it first with \"millrace state move %1$s --drop\"."
               .formatted(to));
     }
-    String location =
-        workflow.incrementalSources().get(names.indexOf(to)).path(variables).base().toString();
-    positions.put(to, new Position(location, stored.ledger(), stored.lastNew()));
+    FileSource source = workflow.incrementalSources().get(names.indexOf(to));
+    SourcePath path = source.path(variables);
+    String location = path.base().toString();
+    Ledger ledger = new Ledger(workflow.files());
+    ledger.load(stored.ledger());
+    List<Ledger.Entry> asTheyAre = ledger.entries();
+    // Where one path holds the other, the files have moved or stayed put: the listing shows which.
+    List<Ledger.Entry> rebased =
+        asTheyAre.stream()
+            .filter(
+                entry -> (stored.location() + "/" + entry.file().name()).startsWith(location + "/"))
+            .map(
+                entry ->
+                    entry.named(
+                        (stored.location() + "/" + entry.file().name())
+                            .substring(location.length() + 1)))
+            .toList();
+    List<FileEntry> present =
+        source.notInLedger(path, new Position(location, List.of(), now)).files();
+    List<Ledger.Entry> entries =
+        unread(present, rebased) < unread(present, asTheyAre) ? rebased : asTheyAre;
     return new Change(
         List.of(
-            "Give the ledger of \"%s\" at %s to source \"%s\" at %s. Files of the same names there count as read."
-                .formatted(from, stored.location(), to, location)),
-        () -> lease.write(lease.state().withPositions(positions)));
+            "Give the ledger of \"%s\" at %s to source \"%s\" at %s."
+                .formatted(from, stored.location(), to, location),
+            "Of the %s there, %s will count as new."
+                .formatted(
+                    Words.count(present.size(), "file"), Words.number(unread(present, entries)))),
+        () -> {
+          List<String> segments = new Ledger(workflow.files()).plus(entries, lease.state().epoch());
+          positions.put(to, new Position(location, segments, stored.lastNew()));
+          lease.write(lease.state().withPositions(positions));
+        });
   }
 
   /** Forgets a stored ledger. */
@@ -195,7 +172,7 @@ public final class LedgerRepairs {
     return Positions.of(source, source.path(variables), positions, now);
   }
 
-  private static Position withRead(FileSource source, Position position, Slice files, long epoch) {
+  static Position withRead(FileSource source, Position position, Slice files, long epoch) {
     List<FileEntry> hashed;
     try {
       hashed = source.hashed(files).files();
@@ -215,20 +192,9 @@ public final class LedgerRepairs {
         .contains(name.replaceFirst("^\\./", ""));
   }
 
-  private List<Mark> marks() {
-    List<Mark> marks = new ArrayList<>();
-    for (URI target : workflow.targets(variables).values()) {
-      try {
-        new Target(workflow.storage(), new Path(target))
-            .latestMark(workflow.name())
-            .ifPresent(marks::add);
-      } catch (IOException e) {
-        throw new MillraceException(
-            "Cannot read the marks in %s (%s). Check the folder."
-                .formatted(Storage.display(new Path(target)), Failures.describe(e)),
-            e);
-      }
-    }
-    return marks;
+  private static long unread(List<FileEntry> present, List<Ledger.Entry> entries) {
+    Set<String> read =
+        entries.stream().map(entry -> entry.file().name()).collect(Collectors.toSet());
+    return present.stream().filter(file -> !read.contains(file.name())).count();
   }
 }

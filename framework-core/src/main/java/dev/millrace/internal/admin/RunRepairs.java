@@ -18,7 +18,6 @@ import dev.millrace.internal.spark.Diversion;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.WorkflowState;
-import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.io.IOException;
@@ -60,6 +59,7 @@ public final class RunRepairs {
               .formatted(run.id()));
     }
     Plan plan = workflow.files().read(run.plan(), Plan.class);
+    commit.requireOutputsKnown(plan);
     List<String> description = new ArrayList<>();
     description.add(
         "Abandon run %s: roll it back and drop what it staged. The next run reads its files."
@@ -110,6 +110,13 @@ public final class RunRepairs {
                 name,
                 Storage.display(workflow.defaultRejects(name + Diversion.SUFFIX)),
                 run.id()));
+    if (!stuck.manifest().deletes().isEmpty()) {
+      description.add(
+          "Delete %s of the %s that the run replaces: those in folders that it has published into."
+              .formatted(
+                  Words.number(stuck.deletes().size()),
+                  Words.count(stuck.manifest().deletes().size(), "old file")));
+    }
     if (stuck.gone() > 0) {
       description.add(
           "Give up %s that someone has deleted from staging: those rows cannot be kept."
@@ -191,15 +198,6 @@ public final class RunRepairs {
   }
 
   private static <T> T io(Callable<T> work) {
-    try {
-      return work.call();
-    } catch (MillraceException e) {
-      throw e;
-    } catch (Exception e) {
-      throw new MillraceException(
-          "Cannot divert the rows (%s). Mend the cause and try again."
-              .formatted(Failures.describe(e)),
-          e);
-    }
+    return Change.attempt("divert the rows", work);
   }
 }

@@ -113,7 +113,7 @@ public final class Status {
     ledger.load(position.ledger());
     line(
         "source " + name,
-        Words.count(ledger.size(), "file")
+        Words.count(ledger.entries().size(), "file")
             + " read from "
             + Storage.display(new Path(position.location())));
   }

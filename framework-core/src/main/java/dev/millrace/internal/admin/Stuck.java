@@ -11,8 +11,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.hadoop.fs.Path;
+import org.slf4j.LoggerFactory;
 
 /**
  * How far the publishing of one manifest has come.
@@ -25,10 +29,6 @@ record Stuck(
     Manifest manifest, List<Manifest.Move> published, List<Manifest.Move> staged, int gone) {
   static Stuck of(Storage storage, Manifest manifest) throws IOException {
     Publisher publisher = new Publisher(storage);
-    if (publisher.isPublished(manifest, manifest.done())) {
-      throw new MillraceException(
-          "\"%s\" is published, so it has nothing to divert.".formatted(manifest.name()));
-    }
     List<Manifest.Move> published = new ArrayList<>();
     List<Manifest.Move> staged = new ArrayList<>();
     for (Manifest.Move move : manifest.adds()) {
@@ -38,25 +38,54 @@ record Stuck(
         staged.add(move);
       }
     }
+    if (published.size() == manifest.adds().size()) {
+      throw new MillraceException(
+          "All rows of \"%s\" are published, so there are none to divert. Make %s writable, and run the workflow."
+              .formatted(manifest.name(), Storage.display(new Path(manifest.target()))));
+    }
     return new Stuck(
         manifest, published, staged, manifest.adds().size() - published.size() - staged.size());
   }
 
+  /** The old files that go: those in folders into which some of the run's own have come. */
+  List<String> deletes() {
+    Set<String> folders =
+        published.stream()
+            .map(move -> FilenameUtils.getPath(move.to()))
+            .collect(Collectors.toSet());
+    return manifest.deletes().stream()
+        .filter(file -> folders.contains(FilenameUtils.getPath(file)))
+        .toList();
+  }
+
   /**
    * What must still be done in the folder once the staged files are given up. A run that has begun
-   * there needs its done mark, or readers would wait for ever; and it replaces the old files only
-   * if some of its own are in place.
+   * there needs its done mark, or readers would wait for ever.
    */
-  Optional<Manifest> remainder(Storage storage, Stamp stamp) throws IOException {
-    if (!new Publisher(storage).isPublished(manifest, manifest.begin())) {
+  Optional<Manifest> remainder(Storage storage, Stamp stamp) {
+    Target target = new Target(storage, new Path(manifest.target()));
+    try {
+      if (!new Publisher(storage).isPublished(manifest, manifest.begin())) {
+        return Optional.empty();
+      }
+      Mark.Layout layout = target.latestMark(stamp.workflow()).map(Mark::layout).orElse(null);
+      Manifest marks =
+          target
+              .stage(manifest.name(), stamp)
+              .seal(List.of(), UnaryOperator.identity(), deletes(), layout);
+      return Optional.of(
+          new Manifest(
+              marks.name(),
+              marks.target(),
+              marks.begin(),
+              published,
+              marks.deletes(),
+              marks.done(),
+              marks.oldMarks()));
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Stuck.class)
+          .warn("{} cannot be written, and is left as it is", manifest.target(), e);
       return Optional.empty();
     }
-    Target target = new Target(storage, new Path(manifest.target()));
-    Mark.Layout layout = target.latestMark(stamp.workflow()).map(Mark::layout).orElse(null);
-    List<String> deletes = published.isEmpty() ? List.of() : manifest.deletes();
-    return Optional.of(
-        target
-            .stage(manifest.name(), stamp)
-            .seal(List.of(), UnaryOperator.identity(), deletes, layout));
   }
 }

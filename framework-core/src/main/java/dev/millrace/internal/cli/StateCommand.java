@@ -7,6 +7,7 @@ import dev.millrace.WaitExpiredException;
 import dev.millrace.internal.Application;
 import dev.millrace.internal.admin.Change;
 import dev.millrace.internal.admin.LedgerRepairs;
+import dev.millrace.internal.admin.Reset;
 import dev.millrace.internal.admin.RunRepairs;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Time;
@@ -88,7 +89,12 @@ final class StateCommand {
       @Option(names = "--mark-read", description = "The files that are there now count as read.")
           boolean markRead,
       @Option(names = "--read-again", description = "The next run reads every file.")
-          boolean readAgain) {
+          boolean readAgain,
+      @Option(
+              names = "--next-run",
+              paramLabel = "N",
+              description = "The least id for the next run.")
+          long nextRun) {
     if (markRead == readAgain) {
       throw new InvalidConfigException(
           "Give --mark-read if the outputs already hold the rows of the files that are there, or"
@@ -96,7 +102,7 @@ final class StateCommand {
     }
     return change(
         consent,
-        (application, workflow, lease) -> new LedgerRepairs(workflow, lease).reset(markRead));
+        (application, workflow, lease) -> new Reset(workflow, lease).prepare(markRead, nextRun));
   }
 
   @Command(

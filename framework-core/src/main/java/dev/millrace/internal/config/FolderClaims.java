@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.GlobPattern;
 
 /** Refuses folders that overlap, where one part of a workflow would read or delete another's. */
 final class FolderClaims {
@@ -17,9 +22,16 @@ final class FolderClaims {
     OUTPUT
   }
 
-  private record Claim(String owner, Use use, String folder) {}
+  private record Claim(String owner, Use use, List<String> names) {}
 
   private final List<Claim> claims = new ArrayList<>();
+  private final Map<String, String> variables;
+
+  FolderClaims(AppConfig app, Map<String, String> variables) {
+    this.variables = variables;
+    app.stateDir()
+        .ifPresent(folder -> claims.add(new Claim("stateDir", Use.REJECTS, names(folder))));
+  }
 
   void source(Block block, SourceConfig source) {
     Use use = source.files().incremental() ? Use.READ_NEW : Use.READ_ALL;
@@ -41,9 +53,9 @@ final class FolderClaims {
     if (path.isEmpty()) {
       return;
     }
-    Claim claim = new Claim(owner, use, normal(path));
+    Claim claim = new Claim(owner, use, names(Variables.fillPath(path, variables, value -> value)));
     for (Claim other : claims) {
-      if (conflict(claim, other) || conflict(other, claim)) {
+      if (conflict(claim, other)) {
         block.refuse(
             "the paths of %s and %s overlap, so one would read or delete the other's files. Give each a folder of its own"
                 .formatted(owner, other.owner()));
@@ -52,24 +64,41 @@ final class FolderClaims {
     claims.add(claim);
   }
 
-  private static boolean conflict(Claim outer, Claim inner) {
-    if (!inner.folder().startsWith(outer.folder())) {
-      return false;
-    }
-    Set<Use> uses = EnumSet.of(outer.use(), inner.use());
-    boolean same = outer.folder().equals(inner.folder());
+  private static boolean conflict(Claim one, Claim other) {
+    Set<Use> uses = EnumSet.of(one.use(), other.use());
     boolean harmless =
         Set.of(Use.READ_NEW, Use.READ_ALL).containsAll(uses)
             || uses.equals(Set.of(Use.REJECTS))
             // A workflow may read all that it has published so far.
-            || (same && uses.equals(Set.of(Use.READ_ALL, Use.OUTPUT)));
-    return !harmless;
+            || (one.names().equals(other.names()) && uses.equals(Set.of(Use.READ_ALL, Use.OUTPUT)));
+    int shared = Math.min(one.names().size(), other.names().size());
+    // A source does not look into a hidden folder below it.
+    boolean hidden =
+        Stream.of(one, other)
+            .anyMatch(
+                it -> it.names().stream().skip(shared).anyMatch(name -> name.startsWith(".")));
+    return !harmless
+        && !hidden
+        && IntStream.range(0, shared).allMatch(i -> meet(one.names().get(i), other.names().get(i)));
   }
 
-  private static String normal(String path) {
+  private static boolean meet(String one, String other) {
+    try {
+      return one.equals(other)
+          || new GlobPattern(one).matches(other)
+          || new GlobPattern(other).matches(one);
+    } catch (RuntimeException e) {
+      // A name such as "a[" is no pattern, and was not equal.
+      return false;
+    }
+  }
+
+  private static List<String> names(String path) {
     String local = path.replaceAll("^file:(//)?", "");
     String absolute =
         local.matches("(/|[\\w+.-]+:/).*") ? local : System.getProperty("user.dir") + "/" + local;
-    return requireNonNullElse(FilenameUtils.normalize(absolute + "/", true), absolute);
+    return List.of(
+        StringUtils.split(
+            requireNonNullElse(FilenameUtils.normalize(absolute, true), absolute), '/'));
   }
 }

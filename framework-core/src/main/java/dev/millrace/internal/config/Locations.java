@@ -4,6 +4,7 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Values;
+import dev.millrace.support.Secrets;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +30,7 @@ final class Locations {
   }
 
   static String withoutPassword(String path) {
-    if (Pattern.compile("://[^/@]*:[^@]*@").matcher(path).find()) {
+    if (Secrets.occurIn(path)) {
       throw new IllegalArgumentException(
           "a path is shown and stored, so it may hold no password. Put that in hadoopConf");
     }
@@ -53,6 +54,7 @@ final class Locations {
     }
     try {
       String full = prefixed(path);
+      withoutPassword(Variables.fillPath(full, variables, value -> value));
       new Path(Variables.fillPath(full, variables, value -> "x")).toUri();
       return Optional.of(full);
     } catch (IllegalArgumentException e) {

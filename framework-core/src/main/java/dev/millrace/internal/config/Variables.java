@@ -32,11 +32,6 @@ public final class Variables {
     return Collections.unmodifiableMap(all);
   }
 
-  /** Whether the text has a placeholder. */
-  public static boolean occurIn(String text) {
-    return PLACEHOLDER.matcher(text).find();
-  }
-
   /** Fills a path. {@code escape} protects a value from whatever reads the path next. */
   public static String fillPath(
       String path, Map<String, String> values, UnaryOperator<String> escape) {

@@ -46,7 +46,7 @@ public record WorkflowConfig(
     Timing timing = Timing.read(block, app.timeZone());
     Locations locations = new Locations(app, variables);
     Datasets datasets = new Datasets();
-    FolderClaims claims = new FolderClaims();
+    FolderClaims claims = new FolderClaims(app, variables);
 
     Formats<FileReader> readers = new Formats<>(FileReader.class);
     List<SourceConfig> sources = new ArrayList<>();

@@ -7,6 +7,7 @@ import dev.millrace.internal.run.Ticker;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Schedule;
 import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateException;
@@ -36,6 +37,7 @@ final class Duty {
   private final Patience patience;
 
   private @Nullable Ticker ticker;
+  private @Nullable CurrentRun unconfirmed;
   private boolean recovered;
   private @Nullable Instant due;
   private Instant notBefore = Instant.MIN;
@@ -94,6 +96,9 @@ final class Duty {
       stateErrors = 0;
       return next;
     } catch (StateException e) {
+      if (ticker != null && ticker.lease().state().current() != null) {
+        unconfirmed = ticker.lease().state().current();
+      }
       ticker = null;
       if (schedule.isEmpty() && ++stateErrors >= STATE_ERRORS) {
         throw e;
@@ -110,7 +115,10 @@ final class Duty {
     if (ticker == null || !ticker.lease().isHeld()) {
       ticker =
           Lease.tryTake(setting.store(), workflow.files(), name(), setting.owner())
-              .map(lease -> new Ticker(workflow, lease, setting.interruption(), setting.listener()))
+              .map(
+                  lease ->
+                      new Ticker(
+                          workflow, lease, unconfirmed, setting.interruption(), setting.listener()))
               .orElse(null);
       if (ticker == null) {
         String owner = setting.store().owner(name()).orElse("another driver");
@@ -118,6 +126,7 @@ final class Duty {
             "the lease, which " + owner + " holds", setting.store().longestSilence());
       }
       patience.end();
+      unconfirmed = null;
       recovered = false;
       if (schedule.filter(Schedule::isByCalendar).isPresent()) {
         due = null;

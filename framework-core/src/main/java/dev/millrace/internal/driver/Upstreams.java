@@ -2,8 +2,10 @@ package dev.millrace.internal.driver;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.millrace.MillraceException;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.StateException;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.WorkflowState;
 import java.time.Instant;
@@ -35,7 +37,15 @@ public record Upstreams(Map<String, String> tokens, Instant asOf, Map<String, St
     Map<String, String> waiting = new LinkedHashMap<>();
     Instant asOf = Instant.MAX;
     for (String name : names) {
-      Optional<WorkflowState> state = Lease.peek(store, name);
+      Optional<WorkflowState> state;
+      try {
+        state = Lease.peek(store, name);
+      } catch (StateException e) {
+        throw e;
+      } catch (MillraceException e) {
+        waiting.put(name, "has a state that cannot be read (" + e.getMessage() + ")");
+        continue;
+      }
       Instant upToDate = state.map(it -> it.health().upToDate()).orElse(null);
       if (state.isEmpty() || upToDate == null) {
         waiting.put(name, "has never been up to date" + trouble(state));

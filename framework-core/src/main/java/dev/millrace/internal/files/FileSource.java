@@ -82,10 +82,10 @@ public final class FileSource {
   /** Everything that a source which is not incremental holds. It is never a part of that. */
   public Slice whole(SourcePath path) {
     Readiness.Found found = find(path, file -> true);
-    if (!found.unready().isEmpty() && selection.readyMarker().isEmpty()) {
+    if (!found.unready().isEmpty()) {
       throw new MillraceException(
-          "Source \"%s\" is read whole, but is still being written: %s. Run again when that is done."
-              .formatted(name, names(found.ready(), found.unready())));
+          "Source \"%s\" is read whole, and a part is not ready (%s). Run again when it is."
+              .formatted(name, waiting(found).get(0)));
     }
     if (found.ready().files().isEmpty()) {
       throw new MillraceException(

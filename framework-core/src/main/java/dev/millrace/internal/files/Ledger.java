@@ -19,7 +19,12 @@ public final class Ledger {
   private final Map<String, Map<String, Entry>> segments = new LinkedHashMap<>();
 
   /** A file, and the run that read it: 0 if it was marked as read by hand. */
-  public record Entry(@JsonProperty("file") FileEntry file, @JsonProperty("run") long run) {}
+  public record Entry(@JsonProperty("file") FileEntry file, @JsonProperty("run") long run) {
+    /** The same entry under another name. */
+    public Entry named(String name) {
+      return new Entry(new FileEntry(name, file.size(), file.modified(), file.hash()), run);
+    }
+  }
 
   /** The stored form of a segment. */
   public record Segment(@JsonProperty("entries") List<Entry> entries) {}
@@ -53,13 +58,14 @@ public final class Ledger {
     return find(file.name()).filter(entry -> entry.file().looksLike(file)).isEmpty();
   }
 
-  /** How many files it lists. */
-  public long size() {
-    return segments.values().stream().flatMap(it -> it.keySet().stream()).distinct().count();
+  /** The latest entry of each file. */
+  public List<Entry> entries() {
+    return List.copyOf(
+        index(segments.values().stream().flatMap(it -> it.values().stream()).toList()).values());
   }
 
   /** Stores a ledger with these entries too, and returns its segments. This one stays as it is. */
-  List<String> plus(List<Entry> entries, long epoch) {
+  public List<String> plus(List<Entry> entries, long epoch) {
     List<String> names = new ArrayList<>(segments.keySet());
     if (entries.isEmpty()) {
       return names;

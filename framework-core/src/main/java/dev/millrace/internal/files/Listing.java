@@ -115,7 +115,7 @@ final class Listing {
   }
 
   /** A name such as {@code b[1].csv} that exists as written means that file alone. */
-  private static Predicate<String> matcher(String pattern, List<FileStatus> children) {
+  static Predicate<String> matcher(String pattern, List<FileStatus> children) {
     if (children.stream().anyMatch(child -> child.getPath().getName().equals(pattern))) {
       return pattern::equals;
     }

@@ -3,11 +3,15 @@ package dev.millrace.internal.files;
 import dev.millrace.internal.config.Variables;
 import dev.millrace.support.Storage;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -23,6 +27,40 @@ public record SourcePath(Path base, List<String> patterns) {
   /** Fills in the variables, whose values match only themselves. */
   public static SourcePath of(String configured, Map<String, String> variables, Storage storage)
       throws IOException {
+    return of(configured, variables, value -> SPECIAL.matcher(value).replaceAll("\\\\$0"), storage);
+  }
+
+  /** Lets each variable after the path's fixed start match any name. */
+  public static SourcePath withAnyValues(
+      String configured, Map<String, String> variables, Storage storage) throws IOException {
+    return of(configured, variables, value -> "*", storage);
+  }
+
+  /** The folders that match all of the patterns. */
+  public List<Path> folders(Storage storage) throws IOException {
+    List<Path> level = List.of(base);
+    for (String pattern : patterns) {
+      List<Path> next = new ArrayList<>();
+      for (Path folder : level) {
+        List<FileStatus> children = storage.list(folder);
+        Predicate<String> wanted = Listing.matcher(pattern, children);
+        children.stream()
+            .filter(FileStatus::isDirectory)
+            .map(FileStatus::getPath)
+            .filter(child -> wanted.test(child.getName()))
+            .forEach(next::add);
+      }
+      level = next;
+    }
+    return level;
+  }
+
+  private static SourcePath of(
+      String configured,
+      Map<String, String> variables,
+      UnaryOperator<String> pattern,
+      Storage storage)
+      throws IOException {
     // With no fixed start, the ledger can only be relative to what the first variable gives.
     int head = configured.startsWith("{{") ? configured.indexOf("}}") + 2 : 0;
     String start = Variables.fillPath(configured.substring(0, head), variables, value -> value);
@@ -32,9 +70,7 @@ public record SourcePath(Path base, List<String> patterns) {
       return new SourcePath(storage.qualify(path), List.of());
     }
     int end = path.lastIndexOf('/', glob.start()) + 1;
-    String rest =
-        Variables.fillPath(
-            path.substring(end), variables, value -> SPECIAL.matcher(value).replaceAll("\\\\$0"));
+    String rest = Variables.fillPath(path.substring(end), variables, pattern);
     return new SourcePath(
         storage.qualify(end == 0 ? "." : path.substring(0, end)),
         List.of(StringUtils.split(rest, '/')));

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,6 +46,7 @@ public final class Staging {
   public List<String> files() throws IOException {
     List<String> files = new ArrayList<>();
     collect(folder(), "", files);
+    Collections.sort(files);
     return files;
   }
 

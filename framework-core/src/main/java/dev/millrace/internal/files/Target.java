@@ -6,6 +6,7 @@ import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Storage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,23 @@ public final class Target {
                   mark.get().run(),
                   workflow,
                   foreign ? "lost, or another state writes here" : "restored from an older copy"));
+    }
+  }
+
+  /** Marks as done a run that the workflow left half published here and will never complete. */
+  public void closeUnfinished(String workflow) throws IOException {
+    List<Mark.Name> own =
+        marks().stream().filter(name -> name.workflow().equals(workflow)).toList();
+    for (Mark.Name begin : own) {
+      Mark.Name done = new Mark.Name(workflow, begin.output(), begin.sequence(), true);
+      if (!own.contains(done)) {
+        Path draft = Storage.child(folder, MARKS + UUID.randomUUID());
+        try (InputStream in = storage.open(Storage.child(folder, MARKS + begin.fileName()));
+            OutputStream out = storage.create(draft)) {
+          in.transferTo(out);
+        }
+        storage.of(folder).rename(draft, Storage.child(folder, MARKS + done.fileName()));
+      }
     }
   }
 

@@ -92,6 +92,7 @@ public final class Commit {
   Optional<RunReport> recover() {
     CurrentRun run = current();
     Plan plan = files.read(run.plan(), Plan.class);
+    requireOutputsKnown(plan);
     if (run.phase() == CurrentRun.Phase.DECIDED) {
       return Optional.of(
           complete(plan, files.read(requireNonNull(run.decision()), Decision.class)));
@@ -128,6 +129,19 @@ public final class Commit {
     CurrentRun run = current();
     lease.write(
         lease.state().withCurrent(run.pinned() ? run.in(CurrentRun.Phase.ROLLED_BACK) : null));
+  }
+
+  /** A state from a backup may show as unfinished a run that was completed long ago. */
+  public void requireOutputsKnown(Plan plan) {
+    for (URI target : new LinkedHashSet<>(plan.targets().values())) {
+      try {
+        new Target(workflow.storage(), new Path(target))
+            .requireKnownTo(workflow.name(), lease.state());
+      } catch (IOException e) {
+        // That folder will refuse later, and must not keep the others from being published.
+        LOG.warn("Workflow {} could not read the marks in {}", workflow.name(), target, e);
+      }
+    }
   }
 
   /** Publishes a decided run and marks it done. */

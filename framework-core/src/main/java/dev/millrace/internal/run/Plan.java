@@ -7,7 +7,6 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -29,14 +28,6 @@ public record Plan(
     @JsonProperty("targets") Map<String, URI> targets,
     @JsonProperty("backlog") boolean backlog,
     @JsonProperty("notes") List<String> notes) {
-
-  private static final Pattern SECRET =
-      Pattern.compile("(?i)secret|passw|pwd|token|credential|(access|api|private)[._-]?key");
-
-  /** Whether an argument of this name is kept out of stored plans. */
-  public static boolean isSecret(String argument) {
-    return SECRET.matcher(argument).find();
-  }
 
   /** The name under which a dataset's rejects are staged and published. */
   public static String rejectsOf(String dataset) {

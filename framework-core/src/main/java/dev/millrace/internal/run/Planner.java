@@ -12,6 +12,7 @@ import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Failures;
+import dev.millrace.support.Secrets;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.io.IOException;
@@ -85,18 +86,11 @@ final class Planner {
         backlog = true;
         notes.add(about(source, Words.count(left, "more file") + " for later runs"));
       }
-      Slice slice = source.hashed(entry.getValue().unread().with(taken));
-      slices.put(source.name(), slice);
-      Position before = requireNonNull(positions.get(source.name()));
-      List<String> ledger =
-          source.ledgerAfter(before, slice.files(), entry.getValue().touched(), id, state.epoch());
-      positions.put(
-          source.name(),
-          new Position(
-              before.location(), ledger, taken.isEmpty() ? before.lastNew() : tick.began()));
+      slices.put(source.name(), source.hashed(entry.getValue().unread().with(taken)));
     }
     if (!slices.isEmpty() && slices.values().stream().allMatch(slice -> slice.files().isEmpty())) {
-      return new Outlook(Optional.empty(), positions, notes, behind, false);
+      return new Outlook(
+          Optional.empty(), advance(positions, offers, slices, tick, state), notes, behind, false);
     }
 
     Instant time = dates.earliest().filter(tick.time()::isAfter).orElse(tick.time());
@@ -113,7 +107,34 @@ final class Planner {
             backlog || behind,
             notes);
     return new Outlook(
-        Optional.of(plan), positions, notes, behind, backlog && dates.earliest().isPresent());
+        Optional.of(plan),
+        advance(positions, offers, slices, tick, state),
+        notes,
+        behind,
+        backlog && dates.earliest().isPresent());
+  }
+
+  /** Stores the next ledgers. This comes last, so that planning which fails leaves no files. */
+  private static Map<String, Position> advance(
+      Map<String, Position> positions,
+      Map<FileSource, FileSource.Offer> offers,
+      Map<String, Slice> slices,
+      Tick tick,
+      WorkflowState state) {
+    Map<String, Position> next = new TreeMap<>(positions);
+    offers.forEach(
+        (source, offer) -> {
+          Position before = requireNonNull(positions.get(source.name()));
+          List<FileEntry> taken = requireNonNull(slices.get(source.name())).files();
+          List<String> ledger =
+              source.ledgerAfter(
+                  before, taken, offer.touched(), state.committed().lastRun() + 1, state.epoch());
+          next.put(
+              source.name(),
+              new Position(
+                  before.location(), ledger, taken.isEmpty() ? before.lastNew() : tick.began()));
+        });
+    return next;
   }
 
   private void addWholeSources(
@@ -158,7 +179,7 @@ final class Planner {
 
   private Map<String, String> storable() {
     Map<String, String> arguments = new TreeMap<>(workflow.arguments());
-    arguments.keySet().removeIf(Plan::isSecret);
+    arguments.entrySet().removeIf(it -> Secrets.isSecret(it.getKey(), it.getValue()));
     return arguments;
   }
 

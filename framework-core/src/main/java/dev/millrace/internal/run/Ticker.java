@@ -5,6 +5,7 @@ import dev.millrace.RunListener;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.FileSelection;
 import dev.millrace.internal.files.UnreadableFiles;
+import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateException;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +35,20 @@ public final class Ticker {
   private final Planner planner;
   private final Interruption interruption;
   private final RunListener listener;
+  private final @Nullable CurrentRun unconfirmed;
   private boolean stateChecked;
   private @Nullable RunReport recovered;
 
-  public Ticker(Workflow workflow, Lease lease, Interruption interruption, RunListener listener) {
+  /**
+   * {@code unconfirmed} is the run that this driver had under way when it lost an earlier lease.
+   */
+  public Ticker(
+      Workflow workflow,
+      Lease lease,
+      @Nullable CurrentRun unconfirmed,
+      Interruption interruption,
+      RunListener listener) {
+    this.unconfirmed = unconfirmed;
     this.workflow = workflow;
     this.lease = lease;
     this.commit = new Commit(workflow, lease, interruption);
@@ -88,18 +100,21 @@ public final class Ticker {
       if (lease.state().current() == null) {
         last.ifPresent(decision -> commit.dropStaging(decision.targets()));
       }
+      // The write that marked the run done may have succeeded unheard, or been another driver's.
+      last.map(Decision::report)
+          .filter(report -> unconfirmed != null && Objects.equals(report.run(), unconfirmed.id()))
+          .ifPresent(this::noteRecovered);
       stateChecked = true;
     }
     if (lease.state().current() != null) {
       listener.step(workflow.name(), "recovering");
-      commit
-          .recover()
-          .ifPresent(
-              report -> {
-                recovered = report;
-                listener.finished(report);
-              });
+      commit.recover().ifPresent(this::noteRecovered);
     }
+  }
+
+  private void noteRecovered(RunReport report) {
+    recovered = report;
+    listener.finished(report);
   }
 
   /** One run; or, with dated files, one for each date. */
@@ -131,8 +146,11 @@ public final class Ticker {
   }
 
   private void idle(Tick tick, Planner.Outlook outlook, Instant started, boolean hasReported) {
-    Positions.requireNotSilent(workflow, outlook.positions(), tick.began());
     WorkflowState state = lease.state().withPositions(outlook.positions());
+    if (!state.equals(lease.state())) {
+      lease.write(state);
+    }
+    Positions.requireNotSilent(workflow, outlook.positions(), tick.began());
     Health health =
         outlook.behind()
             ? state.health().behindAsOf(tick.began())

@@ -12,6 +12,7 @@ import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.support.Failures;
+import dev.millrace.support.Secrets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -68,7 +69,7 @@ final class Transactions {
   RunContext run(TransactionConfig transaction, Plan plan, int attempt) {
     // A plan stores no secrets, so those come from this driver's arguments.
     Map<String, String> arguments = new HashMap<>(context.arguments());
-    arguments.keySet().removeIf(name -> !Plan.isSecret(name));
+    arguments.entrySet().removeIf(it -> !Secrets.isSecret(it.getKey(), it.getValue()));
     arguments.putAll(plan.arguments());
     return new Run(
         context.sparks(),

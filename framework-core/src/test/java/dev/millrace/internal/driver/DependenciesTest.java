@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.millrace.RunReport;
 import dev.millrace.WaitExpiredException;
 import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.state.StateStore;
 import dev.millrace.testing.InWorld;
 import dev.millrace.testing.SteppedDriver;
 import dev.millrace.testing.World;
@@ -85,6 +86,16 @@ class DependenciesTest extends InWorld {
 
     assertThat(world.run(down).outcome()).isEqualTo(RunReport.Outcome.SUCCEEDED);
     assertThat(lake()).containsExactly("1");
+  }
+
+  @Test
+  void upstreamWhoseStateIsDamagedIsWaitedFor() {
+    config("up", "");
+    world.state.restore("up", new StateStore.Snapshot("?", 0));
+
+    world.runFor(Duration.ofMinutes(5), config(AFTER_UP + "batchTime = 1m"));
+
+    assertThat(world.waits).singleElement().asString().contains("is damaged");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.millrace.internal.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.RunReport;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.testing.Scratch;
 import dev.millrace.testing.SteppedDriver;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +80,27 @@ class CrashTest {
           driver.finish();
           assertThat(scene.world().rows("w/lake")).hasSize(6);
         });
+  }
+
+  @Test
+  void lostReplyDoesNotRepeatARunThatHasNoLedger() {
+    for (int write = 1; write <= 4; write++) {
+      World world = new World(folder.resolve("whole" + write));
+      WorkflowConfig config = world.config(World.WORKFLOW, "sources.fresh.incremental = false");
+      world.deliver("a", "1");
+      SteppedDriver driver = new SteppedDriver(world, config);
+      IntStream.range(0, write)
+          .forEach(ignored -> driver.runTo("before state write").runTo("after state write"));
+
+      driver.loseNextReply();
+      driver.finish();
+
+      assertThat(world.rows("w/lake")).as("write %s", write).containsExactly("1");
+      assertThat(world.reports)
+          .singleElement()
+          .extracting(RunReport::outcome)
+          .isEqualTo(RunReport.Outcome.SUCCEEDED);
+    }
   }
 
   @Test

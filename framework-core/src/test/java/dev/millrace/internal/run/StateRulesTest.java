@@ -5,16 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.millrace.RunReport;
-import dev.millrace.internal.admin.Change;
-import dev.millrace.internal.admin.LedgerRepairs;
 import dev.millrace.internal.admin.RunRepairs;
 import dev.millrace.internal.admin.Status;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.state.CurrentRun;
-import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateStore;
+import dev.millrace.testing.AfterOneRun;
 import dev.millrace.testing.FaultyFiles;
-import dev.millrace.testing.InWorld;
 import dev.millrace.testing.SteppedDriver;
 import dev.millrace.testing.World;
 import java.io.IOException;
@@ -24,25 +21,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiFunction;
 import org.apache.commons.io.file.PathUtils;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What keeps a damaged, lost or outdated state from losing or repeating rows; and the repairs. */
-class StateRulesTest extends InWorld {
-  private WorkflowConfig config;
-
-  @BeforeEach
-  void runOnce() {
-    config = config("");
-    world.deliver("a", "1");
-    world.run(config);
-    world.deliver("b", "2");
-  }
-
+/** What keeps a damaged, lost or outdated state from losing or repeating rows. */
+class StateRulesTest extends AfterOneRun {
   @Test
   void planIsRepeatedUnderItsIdOncePersistHasBegun() {
     world.persists = true;
@@ -102,20 +87,6 @@ class StateRulesTest extends InWorld {
     slow.finish();
 
     assertThat(rollbacks).hasValue(1);
-  }
-
-  @Test
-  void pinnedPlanWhoseFilesChangedNeedsAbandon() {
-    world.persists = true;
-    world.onPersist = failing(1);
-    world.run(config);
-    world.deliver("b", "2", "3");
-    assertThat(world.run(config).error()).contains("b changed", "state abandon");
-
-    repair(config, (workflow, lease) -> new RunRepairs(workflow, lease, line -> {}).abandon());
-
-    assertThat(world.run(config).run()).isEqualTo(3);
-    assertThat(lake()).containsExactlyInAnyOrder("1", "2", "3");
   }
 
   @Test
@@ -265,89 +236,29 @@ class StateRulesTest extends InWorld {
     assertThat(lake()).containsExactlyInAnyOrder("1", "2");
   }
 
-  @ParameterizedTest
-  @CsvSource({"true, 1 3", "false, 1 1 2 3"})
-  void resetSaysWhetherThePresentFilesCountAsRead(boolean markRead, String rows)
-      throws IOException {
+  @Test
+  void backupFromTheMiddleOfARunIsRefusedBeforeThatRunIsUndone() throws IOException {
+    world.persists = true;
+    SteppedDriver driver = new SteppedDriver(world, config).runTo("after persist");
+    StateStore.Snapshot backup = snapshot();
+    PathUtils.copyDirectory(world.root.resolve("state"), world.root.resolve("backup"));
+    driver.finish();
     loseState();
-    repair(config, (workflow, lease) -> new LedgerRepairs(workflow, lease).reset(markRead));
-    world.deliver("c", "3");
+    Files.move(world.root.resolve("backup"), world.root.resolve("state"));
+    world.state.restore(World.WORKFLOW, backup);
 
-    assertThat(world.run(config).run()).isEqualTo(2);
-    assertThat(lake()).containsExactlyInAnyOrder(rows.split(" "));
-  }
-
-  @Test
-  void renamedSourceRefusesToStartUntilItsLedgerIsMoved() {
-    WorkflowConfig renamed =
-        config(
-            "sources.other { format = lines, path = \"faulty://%s/in\" }, sources.fresh = null, outputs.lake.from = other"
-                .formatted(world.root));
-    assertThat(world.run(renamed).error()).contains("state move fresh NEW_NAME");
-
-    repair(renamed, (workflow, lease) -> new LedgerRepairs(workflow, lease).move("fresh", "other"));
-    world.run(renamed);
-
+    assertThat(world.run(config).error()).contains("restored from an older copy");
     assertThat(lake()).containsExactlyInAnyOrder("1", "2");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"false, 1 2", "true, 1 1 2"})
-  void repointedSourceRefusesToStartUntilItsLedgerIsMovedOrDropped(boolean drop, String rows)
-      throws IOException {
-    Files.move(world.root.resolve("in"), world.root.resolve("moved"));
-    WorkflowConfig repointed =
-        config("sources.fresh.path = \"faulty://%s/moved\"".formatted(world.root));
-    assertThat(world.run(repointed).error()).contains("now reads", "state move fresh");
-
-    repair(
-        repointed,
-        (workflow, lease) ->
-            drop
-                ? new LedgerRepairs(workflow, lease).drop("fresh")
-                : new LedgerRepairs(workflow, lease).move("fresh", "fresh"));
-    world.run(repointed);
-
-    assertThat(lake()).containsExactlyInAnyOrder(rows.split(" "));
+    assertThat(world.table).containsKey(2L);
   }
 
   @Test
-  void skipPassesOverANewFileAndAChangedOne() {
-    world.deliver("a", "changed");
-    world.deliver("c", "3");
+  void wholeSourceIsNeverReadInPartAndFailedPlanningLeavesNoFiles() {
+    WorkflowConfig marked = world.config(World.WORKFLOW, "sources.all.readyMarker = .ok");
+    world.deliver("a.ok");
+    List<Path> before = world.files("state/w/files");
 
-    repair(
-        config,
-        (workflow, lease) ->
-            new LedgerRepairs(workflow, lease).skip(List.of("a", world.root + "/in/b")));
-    world.run(config);
-
-    assertThat(lake()).containsExactlyInAnyOrder("1", "3");
-    assertThatThrownBy(
-            () ->
-                repair(
-                    config,
-                    (workflow, lease) -> new LedgerRepairs(workflow, lease).skip(List.of("c"))))
-        .hasMessageContaining("unread or changed file c");
-  }
-
-  private StateStore.Snapshot snapshot() {
-    return world.state.connect(point -> {}).read(World.WORKFLOW).orElseThrow();
-  }
-
-  private void loseState() throws IOException {
-    world.state.restore(World.WORKFLOW, null);
-    PathUtils.deleteDirectory(world.root.resolve("state"));
-  }
-
-  private void repair(WorkflowConfig of, BiFunction<Workflow, Lease, Change> repair) {
-    try (StateStore store = world.state.connect(point -> {})) {
-      Workflow workflow = world.workflow(of, point -> {});
-      repair
-          .apply(
-              workflow, Lease.tryTake(store, workflow.files(), of.name(), "a repair").orElseThrow())
-          .action()
-          .run();
-    }
+    assertThat(world.run(marked).error()).contains("is read whole", "no .ok marker yet", "/in/b");
+    assertThat(world.files("state/w/files")).containsExactlyInAnyOrderElementsOf(before);
   }
 }

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The typed values of one record whose fields are ranges of text. */
 public final class Cells {
   private static final int NULL = -1;
+  private static final Pattern MEANS_NULL = Pattern.compile("(?i)#?n/?a|null|none|nan|-|\\\\N");
 
   private final String[] names;
   private final @Nullable ValueParser[] parsers;
@@ -82,7 +84,12 @@ public final class Cells {
     try {
       values[column] = parser.parse(text, from, to);
     } catch (Misfit e) {
-      problems.add(Problem.misfit(names[column], e, new String(text, start, end - start)));
+      String written = new String(text, start, end - start);
+      Misfit why =
+          MEANS_NULL.matcher(written.strip()).matches()
+              ? new Misfit(e.getMessage() + "; if it stands for null, set nullValue")
+              : e;
+      problems.add(Problem.misfit(names[column], why, written));
     }
   }
 

@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.millrace.readers.chars.Cells;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Words;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -80,7 +84,37 @@ final class HeaderSearch {
               : "no line at its start names the columns %s. Check schema and delimiter, or set header = false or skipLines"
                   .formatted(Words.some(required)));
     }
+    for (Sample.Line above : nearest.sample().records().subList(0, nearest.header())) {
+      if (couldBeRow(above, nearest.line().names(), requireNonNull(format.declared()))) {
+        throw refusal(
+            "line %s stands above the header at line %s, and could be a row. Move the header up; or, if it is a title, set skipLines"
+                .formatted(above.number(), nearest.line().number()));
+      }
+    }
     return nearest;
+  }
+
+  /** It has a row's fields and, if any column has a type, one of its values fits its column's. */
+  private boolean couldBeRow(Sample.Line line, List<String> names, StructType declared) {
+    if (line.fields().size() < names.size() || line.filled() < Math.min(2, names.size())) {
+      return false;
+    }
+    int[] fieldOf = new Binding(List.of(declared.fieldNames()), names).fields();
+    Cells cells = new Cells(declared, new Cells.Style(format.style(), List.of(), true));
+    int[] typed =
+        IntStream.range(0, fieldOf.length)
+            .filter(
+                i -> fieldOf[i] >= 0 && !(declared.fields()[i].dataType() instanceof StringType))
+            .toArray();
+    return typed.length == 0
+        || Arrays.stream(typed)
+            .anyMatch(
+                column -> {
+                  String text = line.fields().get(fieldOf[column]);
+                  cells.begin(text.toCharArray());
+                  cells.set(column, 0, text.length(), false);
+                  return cells.value(column) != null;
+                });
   }
 
   /** Without a schema nothing tells a title from a header, so the first record must be one. */

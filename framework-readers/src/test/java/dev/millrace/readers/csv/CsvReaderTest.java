@@ -112,6 +112,13 @@ class CsvReaderTest {
   }
 
   @Test
+  void textThatLooksLikeANullNamesTheSetting() throws IOException {
+    assertThat(rows("schema = \"id int\"", "id\nN/A\n\\N"))
+        .hasSize(2)
+        .allMatch(row -> row.endsWith("set nullValue"));
+  }
+
+  @Test
   void optionsDescribeOtherDialects() throws IOException {
     assertThat(
             rows(
@@ -148,6 +155,8 @@ class CsvReaderTest {
             + " id, quantity",
         "schema = \"id int, qty int\" @ 1,2/3,4 @ header = false",
         "schema = \"id int\" @ id,ID/1,2 @ twice",
+        "schema = \"id int, qty int\" @ 1,x/id,qty/2,6 @ line 1 stands above the header at line 2",
+        "schema = \"a string, b string\" @ Sales, March/a,b/2,6 @ if it is a title, set skipLines",
         "trim = false @ a,b;c/1,2;3 @ Set delimiter",
         "trim = false @ Report/id,name/1,a/2,b @ skipLines",
         "trim = false @ Sales, March/id,name,x/1,a,b/2,b,c @ skipLines",

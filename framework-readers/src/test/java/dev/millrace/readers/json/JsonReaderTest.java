@@ -24,6 +24,7 @@ class JsonReaderTest {
         "\uFEFF\r\n{\"id\":1}\r\n\r\n{\"ID\":\"2\"}",
         "{\"id\":1}{\"id\":2}",
         "[{\"id\":1},{\"id\":2}]",
+        "// typed by hand\n[{\"id\":1,},{\"id\":2},]",
         "[\n  {\n    \"id\": 1\n  },\n  {\"id\": 2}\n]\n",
         "[{\"id\":1}]\n[{\"id\":2}]",
         "{\n  \"id\": 1\n}\n{\n  \"id\": 2\n}",

@@ -1,13 +1,18 @@
 package dev.millrace.writers.csv;
 
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.udf;
+import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.spi.FileWriter;
 import dev.millrace.validation.Columns;
 import dev.millrace.writers.SparkWriting;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -17,9 +22,12 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
@@ -40,22 +48,36 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
           escaped.add(1L);
           return "'" + text;
         };
-    List<Column> columns = new ArrayList<>();
-    for (StructField field : rows.schema().fields()) {
+    List<StructField> written =
+        Arrays.stream(rows.schema().fields())
+            .filter(field -> !destination.partitionBy().contains(field.name()))
+            .toList();
+    List<Column> columns =
+        new ArrayList<>(destination.partitionBy().stream().map(Columns::named).toList());
+    // A row of nulls would be an empty row, which readers skip, so one of its fields is "".
+    Column allNull =
+        coalesce(
+                written.stream()
+                    .map(field -> when(Columns.named(field.name()).isNotNull(), 1))
+                    .toArray(Column[]::new))
+            .isNull();
+    Optional<StructField> keeper =
+        written.stream().min(Comparator.comparing(field -> hasPattern(field.dataType())));
+    for (StructField field : written) {
+      DataType type = field.dataType();
       Column value = Columns.named(field.name());
-      if (!destination.partitionBy().contains(field.name())) {
-        DataType type = field.dataType();
-        value = isWrittenAsText(type) ? Columns.asText(value, type) : value;
-        if (escapeFormulas && type instanceof StringType) {
-          value = udf(escape, DataTypes.StringType).asNondeterministic().apply(value);
-        }
-        value = value.as(header(field.name()));
+      value = isWrittenAsText(type) ? Columns.asText(value, type) : value;
+      if (escapeFormulas && type instanceof StringType) {
+        value = udf(escape, DataTypes.StringType).asNondeterministic().apply(value);
       }
-      columns.add(value);
+      if (keeper.equals(Optional.of(field)) && !hasPattern(type)) {
+        value = coalesce(value.cast(DataTypes.StringType), when(allNull, ""));
+      }
+      columns.add(value.as(header(field.name())));
     }
-    // A lone null would be an empty line, which every reader skips.
-    boolean oneColumn = columns.size() - destination.partitionBy().size() == 1;
-    (oneColumn ? spark.withDefaults(Map.of("nullValue", "\"\"")) : spark)
+    // With only dates and times there is no empty text for a null to be mistaken for.
+    boolean onlyTimes = keeper.filter(field -> hasPattern(field.dataType())).isPresent();
+    (onlyTimes ? spark.withDefaults(Map.of("nullValue", "\"\"")) : spark)
         .write(rows.select(columns.toArray(Column[]::new)), destination);
     return escaped.isZero()
         ? List.of()
@@ -83,5 +105,11 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
 
   private static boolean isWrittenAsText(DataType type) {
     return Columns.isNested(type) || type instanceof BinaryType;
+  }
+
+  private static boolean hasPattern(DataType type) {
+    return type instanceof DateType
+        || type instanceof TimestampType
+        || type instanceof TimestampNTZType;
   }
 }

@@ -1,0 +1,156 @@
+package dev.millrace.internal.admin;
+
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.Variables;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.files.Mark;
+import dev.millrace.internal.files.Slice;
+import dev.millrace.internal.files.SourcePath;
+import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Positions;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Position;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Words;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+
+/** {@code state reset}: starts a new state that accepts the outputs as they are. */
+public final class Reset {
+  private final Workflow workflow;
+  private final Lease lease;
+  private final WorkflowState old;
+  private final Instant now;
+  private final Map<String, String> variables;
+
+  public Reset(Workflow workflow, Lease lease) {
+    this.workflow = workflow;
+    this.lease = lease;
+    this.old = lease.state();
+    this.now = workflow.time().now();
+    this.variables = Variables.of(workflow.arguments(), old.committed().lastRun() + 1, now);
+  }
+
+  /**
+   * Works the reset out.
+   *
+   * @param markRead whether the files that are there now count as read
+   * @param nextRun the least id for the next run; it is never one that is known to have been used
+   */
+  public Change prepare(boolean markRead, long nextRun) {
+    Set<Path> folders = io(this::folders);
+    List<Mark> marks =
+        folders.stream()
+            .flatMap(folder -> io(() -> target(folder).latestMark(workflow.name())).stream())
+            .toList();
+    long sequence =
+        LongStream.concat(
+                LongStream.of(old.committed().sequence()), marks.stream().mapToLong(Mark::sequence))
+            .max()
+            .orElseThrow();
+    Stream<Long> remembered =
+        io(() -> workflow.history().latest(Integer.MAX_VALUE)).stream()
+            .flatMap(entry -> Stream.ofNullable(entry.report().run()));
+    long lastRun =
+        Stream.of(
+                Stream.of(nextRun - 1, old.committed().lastRun()),
+                marks.stream().map(Mark::run),
+                remembered)
+            .flatMap(ids -> ids)
+            .max(Long::compare)
+            .orElseThrow();
+
+    List<String> description = new ArrayList<>();
+    description.add(
+        "Start a new state for \"%s\", which goes on with run %s. The outputs stay as they are."
+            .formatted(workflow.name(), lastRun + 1));
+    if (workflow.config().transactions().stream().anyMatch(TransactionConfig::persists)) {
+      description.add(
+          "If persistBatch has already written under that id or a higher one, give --next-run.");
+    }
+    if (old.current() != null) {
+      description.add(
+          "Forget the unfinished run %s; what it has not published is not published."
+              .formatted(old.current().id()));
+    }
+    Map<FileSource, Slice> present = new LinkedHashMap<>();
+    for (FileSource source : workflow.incrementalSources()) {
+      Slice files = source.notInLedger(source.path(variables), start(source));
+      present.put(source, files);
+      String what =
+          "the %s of source \"%s\". "
+              .formatted(Words.count(files.files().size(), "file"), source.name());
+      description.add(
+          markRead
+              ? "Mark as read " + what + "Any that no run has read will never be."
+              : "Read again " + what + "An output that appends gets their rows again.");
+    }
+    return new Change(
+        description, () -> apply(markRead ? present : Map.of(), folders, sequence, lastRun));
+  }
+
+  private void apply(Map<FileSource, Slice> read, Set<Path> folders, long sequence, long lastRun) {
+    // Above every epoch that left a file, so that those files are swept.
+    long epoch = Math.max(old.epoch(), workflow.files().highestEpoch()) + 1;
+    Map<String, Position> positions = new TreeMap<>();
+    read.forEach(
+        (source, files) ->
+            positions.put(
+                source.name(), LedgerRepairs.withRead(source, start(source), files, epoch)));
+    lease.write(WorkflowState.fresh(epoch, sequence, lastRun, false).withPositions(positions));
+    for (Path folder : folders) {
+      io(
+          () -> {
+            target(folder).closeUnfinished(workflow.name());
+            target(folder)
+                .dropStaging(new Stamp(workflow.name(), old.identity().stateId(), epoch, 0, 0));
+            return folder;
+          });
+    }
+  }
+
+  /** Every folder that the workflow may have published into, under any value of its variables. */
+  private Set<Path> folders() throws IOException {
+    Set<Path> folders = new LinkedHashSet<>();
+    workflow.targets(variables).values().forEach(uri -> folders.add(new Path(uri)));
+    List<String> paths =
+        new ArrayList<>(workflow.config().outputs().stream().map(OutputConfig::path).toList());
+    workflow
+        .config()
+        .validations()
+        .values()
+        .forEach(validation -> validation.rejectsPath().ifPresent(paths::add));
+    for (String path : paths) {
+      folders.addAll(
+          SourcePath.withAnyValues(path, variables, workflow.storage())
+              .folders(workflow.storage()));
+    }
+    return folders;
+  }
+
+  private Position start(FileSource source) {
+    return Positions.of(source, source.path(variables), Map.of(), now);
+  }
+
+  private Target target(Path folder) {
+    return new Target(workflow.storage(), folder);
+  }
+
+  private static <T> T io(Callable<T> work) {
+    return Change.attempt("reset the state", work);
+  }
+}
