@@ -17,7 +17,8 @@ public interface BatchTransaction {
   /**
    * Describes the result. It should write nothing: the workflow's outputs do that, exactly once.
    *
-   * @param inputs the accepted rows of each input, by name, in the order of the config
+   * @param inputs the accepted rows of each input, by name, in the order of the config. Its {@code
+   *     get} throws for a name that is no input.
    */
   Dataset<Row> processBatch(Map<String, Dataset<Row>> inputs, RunContext run) throws Exception;
 

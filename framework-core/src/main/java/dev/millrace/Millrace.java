@@ -2,6 +2,8 @@ package dev.millrace;
 
 import dev.millrace.internal.Application;
 import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Environment;
 import dev.millrace.internal.driver.Driver;
 import dev.millrace.internal.run.Interruption;
 import dev.millrace.internal.schedule.Time;
@@ -57,7 +59,8 @@ public final class Millrace implements AutoCloseable {
   }
 
   /**
-   * Runs each workflow once, whatever its schedule. Returns the last failure, else the last report.
+   * Runs each workflow once, whatever its schedule. Returns the first failure, else the last
+   * report.
    */
   public RunReport runOnce() {
     List<RunReport> reports = drive(true);
@@ -211,8 +214,13 @@ public final class Millrace implements AutoCloseable {
       if (workflows.isEmpty()) {
         throw new InvalidConfigException("No workflow is named. Give --workflow NAME.");
       }
-      return Application.load(
-          new ConfigFolder(configDir), environment, workflows, variables, spark, listener);
+      ConfigLoader loader =
+          new ConfigLoader(
+              new ConfigFolder(configDir),
+              Environment.choose(environment),
+              variables,
+              System.getenv());
+      return Application.load(loader, workflows, spark, listener);
     }
   }
 }

@@ -32,6 +32,21 @@ public record RunReport(
     @JsonProperty("notes") List<String> notes,
     @JsonProperty("error") @Nullable String error) {
 
+  /** A failure that came before any run was planned. */
+  public static RunReport failure(String workflow, String environment, Instant time, String error) {
+    return new RunReport(
+        workflow,
+        environment,
+        Outcome.FAILED,
+        null,
+        time,
+        0,
+        List.of(),
+        List.of(),
+        List.of(),
+        error);
+  }
+
   /** How a run ended. */
   public enum Outcome {
     @JsonProperty("succeeded")

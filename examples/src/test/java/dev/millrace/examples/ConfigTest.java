@@ -153,6 +153,28 @@ class ConfigTest extends InProject {
   }
 
   @Test
+  void argumentThatNothingReadsIsAnError() {
+    project.pipe("format = csv", "path = \"out/{{region:-EU}}\"");
+
+    assertThat(project.command("run", "regoin=US").failedWith(2))
+        .contains("Did you mean \"region\"?");
+  }
+
+  @Test
+  void stateIsShownAndRepairedWithoutTheUsersClasses() {
+    project
+        .workflow(
+            "sources.s { format = csv, path = @/in }\n"
+                + "transactions = [{ name = t, class = com.acme.Missing }]")
+        .write("in/a.csv", "id\n1");
+
+    project.command("state skip", "a.csv", "--yes").succeeded();
+
+    assertThat(project.command("status").succeeded().out()).contains("1 file read");
+    assertThat(project.command("state abandon").failedWith(2)).contains("com.acme.Missing");
+  }
+
+  @Test
   void masterThatIsNotLocalNeedsZooKeeper() {
     project.pipe("format = csv", "").write("local_app_mgr.conf", "sparkConf.spark.master = yarn");
 

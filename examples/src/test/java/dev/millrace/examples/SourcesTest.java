@@ -153,6 +153,27 @@ class SourcesTest extends InProject {
   }
 
   @Test
+  void fileWithNoColumnsDoesNotStopTheWorkflow() {
+    project
+        .pipe("format = json, rules.id = [notNull]", "")
+        .write("in/a.json", "[]")
+        .write("in/b.json", "id,name");
+    assertThat(project.run().succeeded().out()).contains("is not valid JSON");
+    project.write("in/c.json", "[{\"id\":1}]").run().succeeded();
+
+    project.write("in/d.json", "[]").run().succeeded();
+
+    assertThat(project.rows()).containsExactly("1");
+  }
+
+  @Test
+  void patternThatHasNeverMatchedIsPointedOut() {
+    project.pipe("format = csv, path = ${configDir}\"/in/*.cvs\"", "").write("in/a.csv", "id\n1");
+
+    assertThat(project.run().succeeded().out()).contains("no file has yet matched", "*.cvs");
+  }
+
+  @Test
   void jsonKeepsItsNestingAndAColumnOfNullsTakesTheOutputsType() {
     project
         .pipe("format = json", "")

@@ -107,12 +107,28 @@ class TransactionsTest extends InProject {
   }
 
   @Test
+  void joinWithASourceThatHasNothingNewIsPointedOut() {
+    project
+        .write("names/_SUCCESS", "")
+        .workflow(
+            SOURCE
+                + """
+                sources.names { format = csv, path = @/names, schema = "id string" }
+                transactions = [{ name = t, sql = "select id from s join names using (id)" }]
+                outputs.o { from = t, format = parquet, path = @/out }
+                """);
+
+    assertThat(project.run().succeeded().out())
+        .contains("t joins an empty dataset", "incremental = false");
+  }
+
+  @Test
   void variablesStayValuesInSqlAndPaths() {
     String hostile = "x' or '1'='1\"; -- \\ ${spark.master} {{run.id}}";
     project.workflow(
         SOURCE
             + """
-            transactions = [{ name = t, sql = "select {{v}} a, 'is {{v}}' b, 1-{{n}} c, {{zip:-007}} d, '{{run.time}}' e from s where id = {{run.id}}" }]
+            transactions = [{ name = t, sql = "select {{v}} a, 'is {{v}}' b, 1-{{n}} c, {{zip:-007}} d, '{{run.time}}' e, current_date() f from s where id = {{run.id}}" }]
             outputs.o { from = t, format = parquet, path = ${configDir}"/{{folder:-out}}" }
             """);
 
@@ -120,7 +136,7 @@ class TransactionsTest extends InProject {
     project.run("v=" + hostile, "n=-5", "--time", "2024-01-31").succeeded();
 
     assertThat(project.rows())
-        .containsExactly(hostile + "|is " + hostile + "|6|007|2024-01-31T00:00:00Z");
+        .containsExactly(hostile + "|is " + hostile + "|6|007|2024-01-31T00:00:00Z|2024-01-31");
   }
 
   @Test

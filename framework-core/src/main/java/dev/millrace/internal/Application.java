@@ -5,9 +5,7 @@ import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
 import dev.millrace.RunListener;
 import dev.millrace.internal.config.AppConfig;
-import dev.millrace.internal.config.ConfigFolder;
 import dev.millrace.internal.config.ConfigLoader;
-import dev.millrace.internal.config.Environment;
 import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.ContentHash;
@@ -69,17 +67,13 @@ public final class Application implements AutoCloseable {
 
   /** Loads and checks the config of some workflows. The session, if given, is never stopped. */
   public static Application load(
-      ConfigFolder folder,
-      @Nullable String environment,
+      ConfigLoader loader,
       List<String> workflows,
-      Map<String, String> arguments,
       @Nullable SparkSession spark,
       RunListener listener) {
-    Environment chosen = Environment.choose(environment);
-    ConfigLoader.Loaded loaded =
-        new ConfigLoader(folder, chosen, arguments, System.getenv()).load(workflows);
+    ConfigLoader.Loaded loaded = loader.load(workflows);
     return new Application(
-        loaded, Map.copyOf(arguments), new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
+        loaded, loaded.arguments(), new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
   }
 
   /** Names this process to other drivers. */

@@ -1,14 +1,11 @@
 package dev.millrace.validation;
 
-import static java.util.Objects.requireNonNullElse;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.not;
 
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
-import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A SQL predicate over the row. As in a SQL constraint, a row fails only where it is false. */
 public final class Expectation implements Check {
-  private static final Pattern CLOCK =
-      Pattern.compile(
-          "(?i)(?<![\\w.])(?:(current_date|current_timestamp)\\b(?:\\s*\\(\\s*\\))?"
-              + "|(curdate|now|localtimestamp|unix_timestamp)\\s*\\(\\s*\\))");
   private static final Pattern RANDOM =
       Pattern.compile(
           "(?i)\\b(randn?|random|randstr|uniform|uuid|shuffle|monotonically_increasing_id"
@@ -42,7 +35,7 @@ public final class Expectation implements Check {
               + "() gives another answer each time, so a row could be both accepted and rejected."
               + " Use hash() of a key");
     }
-    this.reads = SqlSyntax.columnsOf(at(Instant.EPOCH.atZone(ZoneOffset.UTC)));
+    this.reads = SqlSyntax.columnsOf(SqlText.at(predicate, Instant.EPOCH.atZone(ZoneOffset.UTC)));
   }
 
   @Override
@@ -67,25 +60,6 @@ public final class Expectation implements Check {
 
   @Override
   public Column fails(StructType schema, ZonedDateTime runTime) {
-    return not(expr(at(runTime)));
-  }
-
-  /** The predicate with the clock stopped, so that every scan of the input agrees. */
-  private String at(ZonedDateTime time) {
-    Instant instant = time.toInstant().truncatedTo(ChronoUnit.MICROS);
-    return SqlText.rewriteCode(
-        predicate,
-        code ->
-            CLOCK
-                .matcher(code)
-                .replaceAll(
-                    call ->
-                        switch (requireNonNullElse(call.group(1), call.group(2))
-                            .toLowerCase(Locale.ROOT)) {
-                          case "current_date", "curdate" -> "DATE'" + time.toLocalDate() + "'";
-                          case "localtimestamp" -> "TIMESTAMP_NTZ'" + time.toLocalDateTime() + "'";
-                          case "unix_timestamp" -> instant.getEpochSecond() + "L";
-                          default -> "TIMESTAMP_LTZ'" + instant + "'";
-                        }));
+    return not(expr(SqlText.at(predicate, runTime)));
   }
 }

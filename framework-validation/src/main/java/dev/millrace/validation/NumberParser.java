@@ -20,6 +20,7 @@ final class NumberParser implements ValueParser {
   private static final int LONG_DIGITS = 18;
   private static final int DOUBLE_DIGITS = 15;
   private static final int FLOAT_DIGITS = 6;
+  private static final int SHOWN_BY_SPREADSHEETS = 11;
   private static final long[] TENS =
       LongStream.iterate(1, n -> n * 10).limit(LONG_DIGITS + 1).toArray();
 
@@ -102,6 +103,10 @@ final class NumberParser implements ValueParser {
     }
     if (type instanceof FloatType) {
       return keepsDigits(value, value.floatValue(), FLOAT_DIGITS, Float.MIN_NORMAL);
+    }
+    if (value.scale() < 0 && value.precision() - value.scale() > SHOWN_BY_SPREADSHEETS) {
+      throw new Misfit(
+          "is rounded, as a spreadsheet shows a long number; export it with all of its digits");
     }
     try {
       if (type instanceof DecimalType decimal) {

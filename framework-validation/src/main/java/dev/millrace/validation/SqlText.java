@@ -1,5 +1,11 @@
 package dev.millrace.validation;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +18,31 @@ public final class SqlText {
               + "|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\""
               + "|`[^`]*+`|--[^\\n\\r]*+|/\\*.*?\\*/");
 
+  private static final Pattern CLOCK =
+      Pattern.compile(
+          "(?i)(?<![\\w.])(?<!\\bas )(?:(current_date|current_timestamp)\\b(?:\\s*\\(\\s*\\))?"
+              + "|(curdate|now|localtimestamp|unix_timestamp)\\s*\\(\\s*\\))");
+
   private SqlText() {}
+
+  /** The SQL with the clock stopped, so that every scan and every attempt of a run agrees. */
+  public static String at(String sql, ZonedDateTime time) {
+    Instant instant = time.toInstant().truncatedTo(ChronoUnit.MICROS);
+    return rewriteCode(
+        sql,
+        code ->
+            CLOCK
+                .matcher(code)
+                .replaceAll(
+                    call ->
+                        switch (requireNonNullElse(call.group(1), call.group(2))
+                            .toLowerCase(Locale.ROOT)) {
+                          case "current_date", "curdate" -> "DATE'" + time.toLocalDate() + "'";
+                          case "localtimestamp" -> "TIMESTAMP_NTZ'" + time.toLocalDateTime() + "'";
+                          case "unix_timestamp" -> instant.getEpochSecond() + "L";
+                          default -> "TIMESTAMP_LTZ'" + instant + "'";
+                        }));
+  }
 
   /** The SQL without strings, quoted names and comments. */
   public static String code(String sql) {
@@ -20,7 +50,7 @@ public final class SqlText {
   }
 
   /** Changes only what is code. */
-  public static String rewriteCode(String sql, UnaryOperator<String> code) {
+  private static String rewriteCode(String sql, UnaryOperator<String> code) {
     return rewrite(sql, code, UnaryOperator.identity());
   }
 

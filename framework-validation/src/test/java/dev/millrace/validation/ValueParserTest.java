@@ -90,7 +90,8 @@ class ValueParserTest {
           int | - | not an int
           int | 1,2,3 | not an int
           int | (-5) | not an int
-          int | 1e999 | not an int
+          int | 1e10 | not an int
+          long | 1.23457E+15 | export it with all of its digits
           byte | 128 | not a tinyint
           long | 9223372036854775808 | not a long
           int | 1,250 | set decimalSeparator

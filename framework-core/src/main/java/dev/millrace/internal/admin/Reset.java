@@ -1,7 +1,6 @@
 package dev.millrace.internal.admin;
 
 import dev.millrace.internal.config.OutputConfig;
-import dev.millrace.internal.config.TransactionConfig;
 import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Mark;
@@ -78,9 +77,9 @@ public final class Reset {
     description.add(
         "Start a new state for \"%s\", which goes on with run %s. The outputs stay as they are."
             .formatted(workflow.name(), lastRun + 1));
-    if (workflow.config().transactions().stream().anyMatch(TransactionConfig::persists)) {
+    if (workflow.config().hasClass()) {
       description.add(
-          "If persistBatch has already written under that id or a higher one, give --next-run.");
+          "If a persistBatch has already written under that id or a higher one, give --next-run.");
     }
     if (old.current() != null) {
       description.add(

@@ -4,6 +4,8 @@ import dev.millrace.InvalidConfigException;
 import dev.millrace.RunListener;
 import dev.millrace.internal.Application;
 import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Environment;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Failures;
 import java.io.IOException;
@@ -56,7 +58,7 @@ final class ConfigOptions {
     for (String argument : arguments) {
       if (!isVariable(argument)) {
         throw new InvalidConfigException(
-            "\"%s\" is neither an option nor name=value. To run a workflow, give --workflow NAME."
+            "\"%s\" is neither an option nor name=value. To run a workflow, give --config DIR --workflow NAME."
                 .formatted(argument));
       }
       variables.put(
@@ -84,16 +86,23 @@ final class ConfigOptions {
     return workflows.stream().map(name -> name.strip().replaceFirst("\\.conf$", "")).toList();
   }
 
-  /** Loads some workflows, for a command that runs none. */
+  /** Loads some workflows for a command that calls none of their classes. */
   Application load(List<String> names, List<String> arguments) {
+    return Application.load(loader(arguments).withoutClasses(), names, null, new RunListener() {});
+  }
+
+  /** Loads some workflows with their classes. */
+  Application loadWithClasses(List<String> names, List<String> arguments) {
+    return Application.load(loader(arguments), names, null, new RunListener() {});
+  }
+
+  private ConfigLoader loader(List<String> arguments) {
     addJars();
-    return Application.load(
+    return new ConfigLoader(
         new ConfigFolder(configDir),
-        environment,
-        names,
+        Environment.choose(environment),
         variables(arguments),
-        null,
-        new RunListener() {});
+        System.getenv());
   }
 
   /** Makes the user's classes visible to this thread, and to the Spark that it starts. */

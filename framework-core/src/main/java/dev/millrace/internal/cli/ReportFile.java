@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -45,18 +44,7 @@ final class ReportFile {
   /** Reports a failure that came before any run. */
   void addUnlessPresent(String workflow, String environment, String error) {
     if (!reports.containsKey(workflow)) {
-      add(
-          new RunReport(
-              workflow,
-              environment,
-              RunReport.Outcome.FAILED,
-              null,
-              Time.SYSTEM.now(),
-              0,
-              List.of(),
-              List.of(),
-              List.of(),
-              error));
+      add(RunReport.failure(workflow, environment, Time.SYSTEM.now(), error));
     }
   }
 

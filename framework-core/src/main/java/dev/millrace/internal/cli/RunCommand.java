@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -68,6 +69,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    Map<String, String> variables = ConfigOptions.variables(arguments);
     List<String> workflows = config.named();
     ReportFile reportFile = new ReportFile(report, workflows.size() > 1);
     try (Console console = new Console(terminal, reportFile)) {
@@ -79,7 +81,7 @@ final class RunCommand implements Callable<Integer> {
           .map(text -> ConfigOptions.duration("--wait", text))
           .ifPresent(builder::maxWait);
       Optional.ofNullable(time).ifPresent(builder::time);
-      ConfigOptions.variables(arguments).forEach(builder::variable);
+      variables.forEach(builder::variable);
       config.addJars();
       try (Millrace millrace = builder.load()) {
         reportFile.clear();

@@ -110,6 +110,7 @@ final class StateCommand {
       description = "Aborts an undecided run, so that its files are planned afresh.")
   int abandon(@Mixin Consent consent) {
     return change(
+        consent.config.loadWithClasses(one(consent.config), consent.arguments),
         consent,
         (application, workflow, lease) -> {
           Change abandon = new RunRepairs(workflow, lease, terminal::complain).abandon();
@@ -176,7 +177,11 @@ final class StateCommand {
   }
 
   private int change(Consent consent, Repair repair) {
-    try (Application application = consent.config.load(one(consent.config), consent.arguments)) {
+    return change(consent.config.load(one(consent.config), consent.arguments), consent, repair);
+  }
+
+  private int change(Application application, Consent consent, Repair repair) {
+    try (application) {
       Workflow workflow = application.workflows().get(0);
       Duration wait =
           consent.wait != null

@@ -4,6 +4,8 @@ import dev.millrace.ApplicationStartup;
 import dev.millrace.spi.Option;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -61,14 +63,7 @@ public record AppConfig(
             "Spark has no setting \"%s\". Give its whole key, as in spark.master".formatted(key));
       }
     }
-    for (String registrator :
-        StringUtils.split(spark.getOrDefault(Trapezium.REGISTRATOR, ""), ", ")) {
-      try {
-        UserClass.find(registrator, KryoRegistrator.class);
-      } catch (IllegalArgumentException e) {
-        block.refuse(SPARK_CONF, "the Kryo registrator: " + e.getMessage());
-      }
-    }
+    block.find(SPARK_CONF.map(AppConfig::registrators));
     return new AppConfig(
         environment,
         configDir,
@@ -94,5 +89,12 @@ public record AppConfig(
       throw new IllegalArgumentException("expected a name of letters, digits, _, - and .");
     }
     return name;
+  }
+
+  private static List<UserClass<KryoRegistrator>> registrators(Map<String, String> sparkConf) {
+    String names = Trapezium.sparkConf(sparkConf).getOrDefault(Trapezium.REGISTRATOR, "");
+    return Arrays.stream(StringUtils.split(names, ", "))
+        .map(name -> UserClass.find(name, KryoRegistrator.class))
+        .toList();
   }
 }

@@ -50,7 +50,9 @@ final class Block implements Settings {
     } catch (IllegalArgumentException e) {
       boolean shown = !option.isSecret() && isShort(value);
       String what = option.name() + (shown ? " = \"" + Values.text(value) + "\"" : "");
-      problems.add(value.origin(), what + within() + ": " + e.getMessage());
+      if (problems.matters(e)) {
+        problems.add(value.origin(), what + within() + ": " + e.getMessage());
+      }
       return Optional.empty();
     }
   }

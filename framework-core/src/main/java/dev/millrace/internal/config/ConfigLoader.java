@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Loads an app config and some workflows, and reports all of their problems together. */
 public final class ConfigLoader {
@@ -21,13 +23,15 @@ public final class ConfigLoader {
   private final Map<String, String> arguments;
   private final Map<String, String> fallbacks;
   private final Problems problems = new Problems();
+  private final Set<String> readByFiles = new TreeSet<>();
 
   /**
    * What was loaded.
    *
    * @param workflows each after those that it depends on
    */
-  public record Loaded(AppConfig app, List<WorkflowConfig> workflows) {}
+  public record Loaded(
+      AppConfig app, Map<String, String> arguments, List<WorkflowConfig> workflows) {}
 
   /** The arguments are the {@code name=value} ones; the system's variables serve {@code ${x}}. */
   public ConfigLoader(
@@ -42,6 +46,12 @@ public final class ConfigLoader {
     folder.path().ifPresent(path -> fallbacks.put("configDir", path.toString()));
   }
 
+  /** For a command that calls none of the user's code: a class that is missing is left out. */
+  public ConfigLoader withoutClasses() {
+    problems.overlookMissingClasses();
+    return this;
+  }
+
   /** Throws InvalidConfigException with every problem of the files. */
   public Loaded load(List<String> names) {
     AppConfig app = app();
@@ -51,9 +61,30 @@ public final class ConfigLoader {
     }
     Set<String> order = new LinkedHashSet<>();
     workflows.keySet().forEach(name -> visit(name, new ArrayList<>(), order));
+    // A class may read any variable; elsewhere an argument that nothing reads is a typing mistake.
+    if (problems.count() == 0 && workflows.values().stream().noneMatch(WorkflowConfig::hasClass)) {
+      for (String name : arguments.keySet()) {
+        if (!readByFiles.contains(StringUtils.substringBefore(name, "."))
+            && !readByFiles.contains(name)) {
+          problems.add(
+              name + "=",
+              0,
+              "the config has no ${%1$s} or {{%1$s}}. ".formatted(name)
+                  + Names.suggest(name, readByFiles));
+        }
+      }
+    }
     problems.throwIfAny();
     return new Loaded(
-        app, order.stream().flatMap(name -> Stream.ofNullable(workflows.get(name))).toList());
+        app,
+        Map.copyOf(arguments),
+        order.stream().flatMap(name -> Stream.ofNullable(workflows.get(name))).toList());
+  }
+
+  private void noteReferences(Hocon.Parsed parsed, Block block) {
+    block.allow(parsed.referenced());
+    readByFiles.addAll(parsed.referenced());
+    readByFiles.addAll(parsed.variables());
   }
 
   private AppConfig app() {
@@ -70,7 +101,7 @@ public final class ConfigLoader {
         new Block(
             parsed.map(Hocon.Parsed::root).orElse(ConfigFactory.empty().root()), "", problems);
     AppConfig app = AppConfig.read(block, environment, folder.path());
-    parsed.ifPresent(it -> block.allow(it.referenced()));
+    parsed.ifPresent(it -> noteReferences(it, block));
     block.finish();
     return app;
   }
@@ -87,7 +118,7 @@ public final class ConfigLoader {
               Block block = new Block(Trapezium.workflow(parsed.root(), problems), "", problems);
               WorkflowConfig workflow =
                   WorkflowConfig.read(name, block, app, Variables.of(arguments, 1, Instant.EPOCH));
-              block.allow(parsed.referenced());
+              noteReferences(parsed, block);
               block.finish();
               if (problems.count() == before && !workflow.hasEffect()) {
                 block.refuse(

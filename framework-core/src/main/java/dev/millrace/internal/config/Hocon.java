@@ -44,8 +44,9 @@ final class Hocon {
    *
    * @param root its content
    * @param referenced the top-level keys that a {@code ${x}} reads, which need no other reader
+   * @param variables the names in its {@code {{x}}}
    */
-  record Parsed(ConfigObject root, Set<String> referenced) {}
+  record Parsed(ConfigObject root, Set<String> referenced, Set<String> variables) {}
 
   /** An argument wins over the file, and the file over a fallback. */
   Hocon(Map<String, String> arguments, Map<String, String> fallbacks, Problems problems) {
@@ -71,7 +72,9 @@ final class Hocon {
       ConfigObject given = ConfigValueFactory.fromMap(overrides, "the arguments");
       ConfigObject root = resolve(given.withFallback(raw).toConfig());
       HoconTraps.check(root, name, text, problems);
-      return Optional.of(new Parsed(root, referenced));
+      return Optional.of(
+          new Parsed(
+              root, referenced, Variables.namesIn(root.render(ConfigRenderOptions.concise()))));
     } catch (CharacterCodingException e) {
       problems.add(name, 0, "the file is not UTF-8. Save it as UTF-8");
     } catch (IOException e) {
@@ -131,7 +134,7 @@ final class Hocon {
     String first = message.replaceAll("(?s) \\((if you|backslash followed).*", "");
     return first.replaceAll("\\.$", "")
         + ". Check brackets and commas, and put a value in double quotes if it has any of"
-        + " $ : = , + # ^ ? ! @ * & \\ { } [ ]";
+        + " $ : = , + # ^ ? ! @ * & { } [ ]; inside them, double each backslash";
   }
 
   private record Lookup(Map<String, String> values) implements ConfigResolver {

@@ -19,6 +19,7 @@ final class Problems {
   }
 
   private final Set<Entry> entries = new LinkedHashSet<>();
+  private boolean classesMatter = true;
 
   void add(ConfigOrigin origin, String text) {
     String file = origin.filename() != null ? origin.filename() : origin.resource();
@@ -32,6 +33,14 @@ final class Problems {
 
   void add(String file, int line, String text) {
     entries.add(new Entry(file, line, text));
+  }
+
+  void overlookMissingClasses() {
+    classesMatter = false;
+  }
+
+  boolean matters(IllegalArgumentException problem) {
+    return classesMatter || !(problem instanceof UserClass.Missing);
   }
 
   int count() {

@@ -110,7 +110,7 @@ public record TransactionConfig(
       }
       return read;
     } catch (IllegalArgumentException e) {
-      block.refuse(SQL, "sql must be one query: " + e.getMessage());
+      block.refuse(SQL, "sql: " + e.getMessage());
       return List.of();
     }
   }

@@ -14,6 +14,13 @@ import java.util.Optional;
 public record UserClass<T>(String name, Class<? extends T> type) {
   private static final String SCALA_INSTANCE = "MODULE$";
 
+  /** The class is not on the classpath, which matters only to a command that calls it. */
+  static final class Missing extends IllegalArgumentException {
+    Missing(String message) {
+      super(message);
+    }
+  }
+
   static <T> Option<UserClass<T>> option(String key, Class<T> kind, String help) {
     return Option.string(key, help).map(name -> find(name, kind));
   }
@@ -26,7 +33,7 @@ public record UserClass<T>(String name, Class<? extends T> type) {
             .or(() -> load(name.replaceAll("\\.(\\w+)$", "\\$$1")))
             .orElseThrow(
                 () ->
-                    new IllegalArgumentException(
+                    new Missing(
                         "the class %s is not on the classpath. Check its name and package, and give its jar with --jars"
                             .formatted(name)));
     if (!kind.isAssignableFrom(found)) {

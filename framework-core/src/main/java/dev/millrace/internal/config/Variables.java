@@ -5,10 +5,12 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Fills in {@code {{x}}} and {@code {{x:-default}}} at run time. A value never becomes syntax. */
 public final class Variables {
@@ -30,6 +32,14 @@ public final class Variables {
     all.put(RUN_ID, Long.toString(run));
     all.put(RUN_TIME, time.toString());
     return Collections.unmodifiableMap(all);
+  }
+
+  static Set<String> namesIn(String text) {
+    return PLACEHOLDER
+        .matcher(text)
+        .results()
+        .map(match -> match.group(1))
+        .collect(Collectors.toSet());
   }
 
   /** Fills a path. {@code escape} protects a value from whatever reads the path next. */

@@ -102,7 +102,12 @@ public record WorkflowConfig(
 
   /** Whether any of its rows go anywhere. If none did, files would count as read for nothing. */
   boolean hasEffect() {
-    return !outputs.isEmpty() || transactions.stream().anyMatch(it -> it.code().isPresent());
+    return !outputs.isEmpty() || hasClass();
+  }
+
+  /** Whether any of its transactions is the user's code. */
+  public boolean hasClass() {
+    return transactions.stream().anyMatch(it -> it.sql().isEmpty());
   }
 
   /** What each validated dataset demands, by name: all sources, and the transactions with rules. */

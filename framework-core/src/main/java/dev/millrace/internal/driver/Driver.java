@@ -50,25 +50,19 @@ public final class Driver {
       Instant wake = Instant.MAX;
       for (Duty duty : duties) {
         if (!duty.isFinished() && !setting.interruption().isRequested()) {
-          Instant next = duty.step();
-          if (waitsInVain(duty)) {
-            stuck.add(
-                "Workflow \"%s\" did not run: it waits for %s."
-                    .formatted(duty.name(), duty.waitingReason()));
-            duty.finish();
-          }
+          Instant next = turn(duty, stuck);
           wake = duty.isFinished() ? wake : Collections.min(List.of(wake, next));
         }
       }
-      if (wake.equals(Instant.MAX)) {
+      if (duties.stream().allMatch(Duty::isFinished)) {
         break;
       }
       Instant now = time.now();
       if (wake.isAfter(now)) {
         // The pause is bounded so that a suspended machine, or a clock that is set, delays little.
-        Duration pause =
-            Collections.min(List.of(Duration.between(now, wake), Duration.ofMinutes(1)));
-        time.pause(pause, setting.store().changes());
+        time.pause(
+            Duration.between(now, Collections.min(List.of(wake, now.plusSeconds(60)))),
+            setting.store().changes());
       }
     }
     if (!stuck.isEmpty()) {
@@ -76,10 +70,29 @@ public final class Driver {
     }
   }
 
-  /** A one-time workflow cannot outwait an upstream that has had its one run in this driver. */
-  private boolean waitsInVain(Duty duty) {
-    return duty.runsOnce()
-        && duties.stream()
-            .anyMatch(other -> other.isFinished() && duty.waitsFor().contains(other.name()));
+  /**
+   * A one-time workflow goes after its one-time upstreams in this driver, and never outwaits them.
+   */
+  private Instant turn(Duty duty, List<String> stuck) {
+    List<Duty> upstreams =
+        duties.stream()
+            .filter(other -> duty.runsOnce() && other.runsOnce() && duty.dependsOn(other))
+            .toList();
+    if (!upstreams.stream().allMatch(Duty::isFinished)) {
+      return Instant.MAX;
+    }
+    Optional<Duty> failed = upstreams.stream().filter(Duty::hasFailed).findFirst();
+    if (failed.isPresent()) {
+      duty.failBecauseOf(failed.get());
+      return Instant.MAX;
+    }
+    Instant next = duty.step();
+    if (upstreams.stream().anyMatch(upstream -> duty.waitsFor().contains(upstream.name()))) {
+      stuck.add(
+          "Workflow \"%s\" did not run: it waits for %s."
+              .formatted(duty.name(), duty.waitingReason()));
+      duty.finish();
+    }
+    return next;
   }
 }

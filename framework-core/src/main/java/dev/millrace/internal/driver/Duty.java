@@ -1,5 +1,6 @@
 package dev.millrace.internal.driver;
 
+import dev.millrace.RunReport;
 import dev.millrace.internal.config.Dependencies;
 import dev.millrace.internal.config.Timing;
 import dev.millrace.internal.run.Tick;
@@ -44,6 +45,7 @@ final class Duty {
   private int failures;
   private int stateErrors;
   private boolean finished;
+  private boolean hasFailed;
   private Set<String> waitsFor = Set.of();
 
   Duty(Workflow workflow, Driver.Setting setting) {
@@ -80,6 +82,29 @@ final class Duty {
     } catch (StateException e) {
       LOG.warn("The lease of {} ends with this driver's session", name(), e);
     }
+  }
+
+  boolean dependsOn(Duty other) {
+    return workflow.config().dependencies().workflows().contains(other.name());
+  }
+
+  /** Whether its last tick failed, retries included. */
+  boolean hasFailed() {
+    return hasFailed;
+  }
+
+  /** Ends it without a run. */
+  void failBecauseOf(Duty upstream) {
+    String error =
+        "Workflow \"%s\" did not run, because \"%s\" failed. Mend that, and run both again."
+            .formatted(name(), upstream.name());
+    setting
+        .listener()
+        .finished(
+            RunReport.failure(
+                name(), workflow.environment(), setting.time().orElse(time.now()), error));
+    hasFailed = true;
+    finish();
   }
 
   String waitingReason() {
@@ -164,7 +189,7 @@ final class Duty {
     // A retry goes on with the upstreams' blessing that its tick already had.
     if (!upstreams.waiting().isEmpty() && failures == 0) {
       if (runsOnce() && held.hasRecoveredRun()) {
-        return moveOn(first);
+        return moveOn(first, false);
       }
       waitsFor = upstreams.waiting().keySet();
       Duration pause =
@@ -180,7 +205,7 @@ final class Duty {
             : schedule.map(it -> it.latest(first, limit)).orElse(first);
     due = tick;
     return held.serve(new Tick(setting.time().orElse(tick), now, upstreams.tokens()))
-        ? moveOn(tick)
+        ? moveOn(tick, false)
         : failed(tick);
   }
 
@@ -190,7 +215,7 @@ final class Duty {
     if (failures >= retries || setting.interruption().isRequested()) {
       // Whatever is still unfinished is taken up again by the next tick.
       recovered = true;
-      return moveOn(tick);
+      return moveOn(tick, true);
     }
     Duration doubled = timing.retryDelay().multipliedBy(1L << Math.min(failures++, 16));
     Duration pause =
@@ -201,7 +226,8 @@ final class Duty {
     return notBefore;
   }
 
-  private Instant moveOn(Instant tick) {
+  private Instant moveOn(Instant tick, boolean failed) {
+    hasFailed = failed;
     failures = 0;
     if (schedule.isEmpty()) {
       finish();

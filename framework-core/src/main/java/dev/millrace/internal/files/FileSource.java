@@ -125,7 +125,13 @@ public final class FileSource {
     }
     unread.addAll(changed);
     unread.sort(OLDEST_FIRST);
-    return new Offer(ready.with(unread), touched, waiting(found), false);
+    boolean neverAny =
+        position.ledger().isEmpty() && ready.files().isEmpty() && found.unready().isEmpty();
+    return new Offer(
+        ready.with(unread),
+        touched,
+        neverAny ? List.of("no file has yet matched " + selection.path()) : waiting(found),
+        false);
   }
 
   /** The files with the hashes of their content. */

@@ -13,7 +13,6 @@ import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
-import dev.millrace.internal.state.History;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.StateException;
@@ -27,7 +26,6 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,6 +50,7 @@ public final class Commit {
   private final Workflow workflow;
   private final Lease lease;
   private final StateFiles files;
+  private final Housekeeping housekeeping;
   private final Interruption interruption;
 
   /** A run that was aborted, or that was decided and cannot be published. */
@@ -78,6 +77,7 @@ public final class Commit {
     this.workflow = workflow;
     this.lease = lease;
     this.files = workflow.files();
+    this.housekeeping = new Housekeeping(workflow, lease);
     this.interruption = interruption;
   }
 
@@ -122,7 +122,7 @@ public final class Commit {
   public void abort(Plan plan, @Nullable Runnable rollback) {
     WorkflowState state = rollback == null ? lease.state() : lease.state().spendingId();
     lease.write(state.withCurrent(current().in(CurrentRun.Phase.ABORTED)));
-    dropStaging(plan.targets().values());
+    housekeeping.dropStaging(plan.targets().values());
     if (rollback != null) {
       rollback.run();
     }
@@ -147,8 +147,8 @@ public final class Commit {
   /** Publishes a decided run and marks it done. */
   public RunReport complete(Plan plan, Decision decision) {
     publish(plan, decision);
-    dropStaging(decision.targets());
-    remember(decision.at(), decision.report());
+    housekeeping.dropStaging(decision.targets());
+    housekeeping.remember(decision.at(), decision.report());
     Health health = lease.state().health();
     Tick tick = plan.tick();
     lease.write(
@@ -159,7 +159,7 @@ public final class Commit {
                 plan.backlog()
                     ? health.behindAsOf(tick.began())
                     : health.upToDateAsOf(tick.began(), tick.upstreams())));
-    sweep();
+    housekeeping.sweep();
     return decision.report();
   }
 
@@ -167,28 +167,6 @@ public final class Commit {
   Optional<Decision> lastDecision() {
     return Optional.ofNullable(lease.state().committed().decision())
         .map(name -> files.read(name, Decision.class));
-  }
-
-  /** Adds a report to the history. */
-  void remember(Instant at, RunReport report) {
-    tidy(
-        "write the history",
-        () -> workflow.history().add(new History.Entry(at, report), workflow.config().keepRuns()));
-  }
-
-  /** Deletes the state files that nothing points to. */
-  void sweep() {
-    tidy("delete old state files", () -> files.sweep(lease.state()));
-  }
-
-  /** Drops staged files. No decided run may still need them. */
-  void dropStaging(Collection<URI> targets) {
-    Stamp stamp = Stamp.of(workflow.name(), lease.state(), 0);
-    for (URI target : new LinkedHashSet<>(targets)) {
-      tidy(
-          "drop staged files",
-          () -> new Target(workflow.storage(), new Path(target)).dropStaging(stamp));
-    }
   }
 
   private RunReport execute(Plan plan, Instant started) {
@@ -300,18 +278,5 @@ public final class Commit {
 
   private long epoch() {
     return lease.state().epoch();
-  }
-
-  private interface Chore {
-    void run() throws IOException;
-  }
-
-  /** A chore that fails is done after a later run, and is no reason to fail this one. */
-  private void tidy(String what, Chore chore) {
-    try {
-      chore.run();
-    } catch (IOException | MillraceException e) {
-      LOG.warn("Workflow {} could not {}", workflow.name(), what, e);
-    }
   }
 }

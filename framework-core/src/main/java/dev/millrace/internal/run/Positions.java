@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
 
 /** Keeps a config from parting a source from its ledger, which would read every file again. */
 public final class Positions {
@@ -41,9 +42,14 @@ public final class Positions {
       return new Position(location, List.of(), stored == null ? now : stored.lastNew());
     }
     if (!stored.location().equals(location)) {
+      String relative =
+          new Path(source.selection().path().replaceAll("[*?\\[{].*", "x")).isAbsolute()
+              ? ""
+              : " Its path is relative: run from the same folder as before, or start it with"
+                  + " ${configDir}.";
       throw new MillraceException(
-          "Source \"%1$s\" now reads %2$s, but its ledger is of %3$s. If the files have moved use \"millrace state move %1$s\"; if they are other files, \"millrace state move %1$s --drop\"."
-              .formatted(source.name(), location, stored.location()));
+          "Source \"%1$s\" now reads %2$s, but its ledger is of %3$s.%4$s If the files have moved use \"millrace state move %1$s\"; if they are other files, \"millrace state move %1$s --drop\"."
+              .formatted(source.name(), location, stored.location(), relative));
     }
     return stored;
   }

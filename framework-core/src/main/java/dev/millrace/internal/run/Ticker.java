@@ -32,6 +32,7 @@ public final class Ticker {
   private final Workflow workflow;
   private final Lease lease;
   private final Commit commit;
+  private final Housekeeping housekeeping;
   private final Planner planner;
   private final Interruption interruption;
   private final RunListener listener;
@@ -52,6 +53,7 @@ public final class Ticker {
     this.workflow = workflow;
     this.lease = lease;
     this.commit = new Commit(workflow, lease, interruption);
+    this.housekeeping = new Housekeeping(workflow, lease);
     this.planner = new Planner(workflow);
     this.interruption = interruption;
     this.listener = listener;
@@ -98,7 +100,7 @@ public final class Ticker {
       // A record that was restored from a backup points to a decision that has since been deleted.
       Optional<Decision> last = commit.lastDecision();
       if (lease.state().current() == null) {
-        last.ifPresent(decision -> commit.dropStaging(decision.targets()));
+        last.ifPresent(decision -> housekeeping.dropStaging(decision.targets()));
       }
       // The write that marked the run done may have succeeded unheard, or been another driver's.
       last.map(Decision::report)
@@ -156,7 +158,7 @@ public final class Ticker {
             ? state.health().behindAsOf(tick.began())
             : state.health().upToDateAsOf(tick.began(), tick.upstreams());
     lease.write(state.withHealth(health));
-    commit.sweep();
+    housekeeping.sweep();
     if (!hasReported || !outlook.notes().isEmpty()) {
       listener.finished(
           report(
@@ -215,9 +217,9 @@ public final class Ticker {
       Instant now = workflow.time().now();
       // This write also shows whether the failure was only that of an overtaken driver.
       lease.write(lease.state().withHealth(lease.state().health().failed(now, message)));
-      commit.remember(now, report);
+      housekeeping.remember(now, report);
       if (e instanceof Commit.Failed) {
-        commit.sweep();
+        housekeeping.sweep();
       }
       listener.finished(report);
       return false;

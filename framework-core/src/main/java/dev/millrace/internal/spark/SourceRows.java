@@ -68,9 +68,18 @@ final class SourceRows {
         withBookkeeping(spark.createDataFrame(List.<Row>of(), schema)), Map::of);
   }
 
-  FileReader.Scan read(SparkSession spark, Storage storage) {
+  FileReader.Scan read(SparkSession spark, Storage storage, Optional<StructType> remembered) {
     FileReader.Scan scan = source.reading().read(spark, storage, slice.inputs());
     Dataset<Row> rows = scan.rows();
+    if (Columns.data(rows.schema()).isEmpty()) {
+      // Files such as "[]" have no columns, and must not break what worked with the earlier ones.
+      for (StructField field : remembered.orElse(new StructType()).fields()) {
+        rows =
+            source.addColumns().contains(field.name())
+                ? rows
+                : rows.withColumn(field.name(), lit(null).cast(field.dataType()));
+      }
+    }
     List<Map<String, Optional<String>>> folders =
         slice.files().stream().map(SourceRows::folderValues).toList();
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);

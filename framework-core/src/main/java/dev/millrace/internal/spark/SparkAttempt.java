@@ -17,15 +17,16 @@ import dev.millrace.spi.FileReader;
 import dev.millrace.support.Failures;
 import dev.millrace.support.typed.PlannedFiles;
 import dev.millrace.validation.Columns;
+import dev.millrace.validation.SqlText;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -37,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One try at a plan: steps from validation to {@code persistBatch}. */
 final class SparkAttempt implements Engine.Attempt {
+  private static final Pattern JOIN = Pattern.compile("(?i)\\bjoin\\b");
+
   private final SparkEngine.Context context;
   private final WorkflowConfig config;
   private final Transactions transactions;
@@ -149,7 +152,7 @@ final class SparkAttempt implements Engine.Attempt {
           FileReader.Scan scan =
               slice.files().isEmpty()
                   ? rows.empty(spark, remembered)
-                  : rows.read(spark, context.storage());
+                  : rows.read(spark, context.storage(), remembered);
           schemas.put(source.name(), Columns.data(scan.rows().schema()).json());
           frames.add(
               source.name(),
@@ -174,12 +177,19 @@ final class SparkAttempt implements Engine.Attempt {
     for (String input : transaction.inputs()) {
       inputs.put(input, transaction.sql().isPresent() ? frames.view(input) : frames.get(input));
     }
+    if (transaction.sql().map(SqlText::code).filter(JOIN.asPredicate()).isPresent()) {
+      config.sources().stream()
+          .map(SourceConfig::name)
+          .filter(source -> inputs.containsKey(source) && plan.slice(source).files().isEmpty())
+          .forEach(
+              source ->
+                  notes.add(
+                      "source %s: it has no new files, so %s joins an empty dataset. For a lookup table, set incremental = false"
+                          .formatted(source, transaction.name())));
+    }
     hasRunUserCode |= transaction.code().isPresent();
     Dataset<Row> result =
-        transactions.process(
-            transaction,
-            Collections.unmodifiableMap(inputs),
-            transactions.run(transaction, plan, attempt));
+        transactions.process(transaction, inputs, transactions.run(transaction, plan, attempt));
     if (!transaction.isValidated()) {
       frames.add(transaction.name(), result, transaction.shape());
       return;

@@ -52,6 +52,9 @@ final class Stager {
   }
 
   Result stage(OutputConfig output, Dataset<Row> result, Path folder) throws IOException {
+    if (result.schema().isEmpty() && result.isEmpty()) {
+      return new Result(Optional.empty(), report(output, folder, 0, 0));
+    }
     Target target = new Target(storage, folder);
     Optional<Mark.Layout> earlier = target.latestMark(stamp.workflow()).map(Mark::layout);
     OutputLayout layout = new OutputLayout(output, folder, earlier);
@@ -85,10 +88,12 @@ final class Stager {
                     staging.replacedBy(files, output.mode()),
                     new Mark.Layout(output.format(), partitionBy, rows.schema().json())));
     int added = manifest.map(it -> it.adds().size()).orElse(0);
-    return new Result(
-        manifest,
-        new RunReport.Output(
-            output.name(), Storage.display(folder), Values.label(output.mode()), written, added));
+    return new Result(manifest, report(output, folder, written, added));
+  }
+
+  private static RunReport.Output report(OutputConfig output, Path folder, long rows, int files) {
+    return new RunReport.Output(
+        output.name(), Storage.display(folder), Values.label(output.mode()), rows, files);
   }
 
   private static Dataset<Row> distribute(

@@ -7,16 +7,19 @@ import com.typesafe.config.Config;
 import dev.millrace.BatchTransaction;
 import dev.millrace.MillraceException;
 import dev.millrace.RunContext;
+import dev.millrace.internal.config.Names;
 import dev.millrace.internal.config.TransactionConfig;
 import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Secrets;
+import dev.millrace.validation.SqlText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -85,7 +88,8 @@ final class Transactions {
       TransactionConfig transaction, Map<String, Dataset<Row>> inputs, RunContext run) {
     if (transaction.sql().isPresent()) {
       try {
-        return run.spark().sql(Variables.fillSql(transaction.sql().get(), run.variables()));
+        String sql = Variables.fillSql(transaction.sql().get(), run.variables());
+        return run.spark().sql(SqlText.at(sql, run.time().atZone(context.zone())));
       } catch (Exception e) {
         throw new MillraceException(
             "The SQL of %s failed: %s. Correct it and run again."
@@ -95,13 +99,24 @@ final class Transactions {
     }
     call(transaction, "preprocess", instance -> instance.preprocess(run));
     List<Dataset<Row>> result = new ArrayList<>();
+    Map<String, Dataset<Row>> named =
+        new LinkedHashMap<>(inputs) {
+          @Override
+          public Dataset<Row> get(Object name) {
+            return requireNonNull(
+                inputs.get(name),
+                () ->
+                    "it has no input \"%s\". %s"
+                        .formatted(name, Names.suggest(String.valueOf(name), keySet())));
+          }
+        };
     call(
         transaction,
         "processBatch",
         instance ->
             result.add(
                 requireNonNull(
-                    instance.processBatch(inputs, run), "it returned null, not a dataset")));
+                    instance.processBatch(named, run), "it returned null, not a dataset")));
     return result.get(0);
   }
 

@@ -71,7 +71,12 @@ final class Validator {
     List<String> files =
         slice.stream().flatMap(it -> it.files().stream()).map(FileEntry::name).toList();
     boolean hasRows = slice.isEmpty() || !files.isEmpty();
-    CheckedRows checked = check(kind, name, rows, hasRows ? config.checks() : List.of());
+    CheckedRows checked =
+        check(
+            kind,
+            name,
+            rows,
+            hasRows && !Columns.data(rows.schema()).isEmpty() ? config.checks() : List.of());
     Path folder = plan.target(Plan.rejectsOf(name));
     Target target = new Target(context.storage(), folder);
     Staging staging = target.stage(Plan.rejectsOf(name), stamp);

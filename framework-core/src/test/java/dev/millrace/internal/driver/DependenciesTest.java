@@ -58,9 +58,35 @@ class DependenciesTest extends InWorld {
     world.deliver("b", "2");
     world.onStage = failing(1);
 
-    assertThatThrownBy(() -> world.run(up, down)).hasMessageContaining("its last run failed");
+    world.run(up);
+    assertThatThrownBy(() -> world.run(down)).hasMessageContaining("its last run failed");
     assertThatThrownBy(() -> world.run(up, down)).hasMessageContaining("it has more files to read");
     assertThat(world.run(up, down).workflow()).isEqualTo("w");
+  }
+
+  @Test
+  void inOneDriverAnUpstreamThatFailsStopsItsDependentsWhateverItDidBefore() {
+    WorkflowConfig up = config("up", "");
+    world.run(up);
+    world.deliver("a", "1");
+    world.onStage = failing(1);
+
+    assertThat(world.run(up, config(AFTER_UP)).error())
+        .contains("\"w\" did not run, because \"up\" failed");
+    assertThat(lake()).isEmpty();
+  }
+
+  @Test
+  void inOneDriverAWorkflowGoesAfterAnUpstreamThatWaitsForItsLease() {
+    WorkflowConfig up = config("up", "");
+    world.run(up);
+    StateStore other = world.state.connect(point -> {});
+    other.tryLock("up", "another driver");
+    world.time.after(Duration.ofSeconds(20), other::close);
+
+    world.runFor(Duration.ofMinutes(5), up, config(AFTER_UP));
+
+    assertThat(reports()).endsWith("up nothingNew 00:00:20", "w nothingNew 00:00:20");
   }
 
   @Test

@@ -120,7 +120,7 @@ public final class TextInput extends Reader {
   private BadFileException wrongCharset(long line) {
     return new BadFileException(
         file.uri(),
-        "line %s is not %s. Set charset, for example to windows-1252 or UTF-16"
+        "line %s is not %s. Set charset if all of the source's files have another; else save this one as %2$s or, if it is no text, leave it out of path"
             .formatted(line, charset.name()));
   }
 }

@@ -22,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ record CsvFormat(
     List<Dialect> dialects,
     int skipLines,
     boolean header,
+    boolean headerIsSet,
     @Nullable StructType declared,
     @Nullable Integer minimumColumn,
     ExtraFields extraFields,
@@ -49,6 +51,8 @@ record CsvFormat(
 
   /** Excel's way to name the delimiter. */
   private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?");
+
+  private static final Pattern DECIMAL_COMMA = Pattern.compile("[0-9],([0-9]{1,2}|[0-9]{4,})\\s*$");
 
   /** What happens to a row with more fields than there are columns. */
   enum ExtraFields {
@@ -65,7 +69,7 @@ record CsvFormat(
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     List<Sample> samples = samples(storage, file);
     if (samples.isEmpty()) {
-      return new CsvLayout(this, dialects.get(0), List.of(), 0, 1, List.of());
+      return new CsvLayout(this, dialects.get(0), List.of(), 0, 1, false, List.of());
     }
     HeaderSearch.Found found = new HeaderSearch(this, file, samples).find();
     Sample.Line line = found.line();
@@ -100,7 +104,11 @@ record CsvFormat(
             trailingWidth(found.sample().after(found.header()), names.size()));
     List<Split> splits =
         Splitter.split(storage, file, charset, dialect.syntax(), firstLine, splitSize);
-    return new CsvLayout(this, dialect, names, width, firstLine, splits);
+    // Semicolons are the delimiter of countries that write a decimal comma.
+    boolean decimalComma =
+        dialect.delimiter().equals(";")
+            || showDecimalComma(found.sample().after(found.header()), names);
+    return new CsvLayout(this, dialect, names, width, firstLine, decimalComma, splits);
   }
 
   /** The samples by each delimiter that occurs at the file's start; none if it has no records. */
@@ -171,5 +179,19 @@ record CsvFormat(
             .map(row -> row.filled() > columns ? 0 : row.fields().size())
             .toList();
     return widths.size() > 1 && Set.copyOf(widths).size() == 1 ? widths.get(0) : 0;
+  }
+
+  private boolean showDecimalComma(List<Sample.Line> rows, List<String> names) {
+    StructType schema = requireNonNullElse(declared, new StructType());
+    int[] fieldOf = new Binding(List.of(schema.fieldNames()), names).fields();
+    return IntStream.range(0, fieldOf.length)
+        .filter(
+            column ->
+                fieldOf[column] >= 0 && schema.fields()[column].dataType() instanceof NumericType)
+        .anyMatch(
+            column ->
+                rows.stream()
+                    .flatMap(row -> row.fields().stream().skip(fieldOf[column]).limit(1))
+                    .anyMatch(DECIMAL_COMMA.asPredicate()));
   }
 }

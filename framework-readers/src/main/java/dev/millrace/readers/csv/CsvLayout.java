@@ -20,6 +20,8 @@ import org.apache.spark.sql.types.StructType;
  * @param names the column that each field holds
  * @param width how many fields a row may have, counting blank ones after the named
  * @param firstLine the line of its first row
+ * @param decimalComma whether its authors may write a decimal comma, and so a point between
+ *     thousands
  */
 record CsvLayout(
     CsvFormat format,
@@ -27,6 +29,7 @@ record CsvLayout(
     List<String> names,
     int width,
     long firstLine,
+    boolean decimalComma,
     List<RecordFormat.Split> splits)
     implements RecordFormat.Layout {
 
@@ -45,9 +48,7 @@ record CsvLayout(
     LineWindow window =
         new LineWindow(
             new TextInput(storage, file, split, format.charset()), file.uri(), split.line());
-    // Semicolons are the delimiter of countries that write a decimal comma.
-    TextStyle style =
-        dialect.delimiter().equals(";") ? format.style().wherePointMayGroup() : format.style();
+    TextStyle style = decimalComma ? format.style().wherePointMayGroup() : format.style();
     return new CsvRecords(
         this,
         new CsvScanner(dialect, window, Math.max(firstLine, split.line())),

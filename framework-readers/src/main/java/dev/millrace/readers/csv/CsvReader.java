@@ -96,6 +96,7 @@ public final class CsvReader implements FileReader {
             dialects,
             settings.get(TextOptions.SKIP_LINES),
             settings.get(HEADER),
+            settings.find(HEADER).isPresent(),
             schema,
             settings.find(MINIMUM_COLUMN).orElse(null),
             settings.get(EXTRA_FIELDS),

@@ -11,6 +11,7 @@ import dev.millrace.support.Words;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -19,6 +20,8 @@ import org.apache.spark.sql.types.StructType;
  * Finds a file's delimiter and its header from its first records, and never guesses between two.
  */
 final class HeaderSearch {
+  private static final Pattern NUMBER_OR_DATE = Pattern.compile("\\s*-?[0-9][0-9.,:/ -]*");
+
   private final CsvFormat format;
   private final InputFile file;
   private final List<Sample> samples;
@@ -145,6 +148,12 @@ final class HeaderSearch {
             "line %s has %s, but most lines below it have more fields. If it is a title, declare a schema or set skipLines; if it is the header, set delimiter"
                 .formatted(first.number(), Words.count(names, "name")));
       }
+    }
+    if (!format.headerIsSet()
+        && first.fields().stream().anyMatch(NUMBER_OR_DATE.asMatchPredicate())) {
+      throw refusal(
+          "line %s has a number or a date, so it could be the header or a row. Set header to true or false"
+              .formatted(first.number()));
     }
     return new Found(sample, 0);
   }

@@ -107,6 +107,8 @@ class CsvReaderTest {
 
     assertThat(rows(schema, text).subList(0, 2))
         .allMatch(row -> row.endsWith("set decimalSeparator"));
+    assertThat(rows(schema, text.replace(';', '\t')).get(0)).endsWith("set decimalSeparator");
+    assertThat(rows(schema, "id\tamt\n1\t1.250")).containsExactly("1|1.250");
     assertThat(rows(schema + "decimalSeparator = \",\"", text))
         .containsExactly("1|1250.000", "2|1.250", "3|7.250");
   }
@@ -133,6 +135,7 @@ class CsvReaderTest {
                 "skipLines = 1, comment = \"#\", trim = true",
                 "title\n# \"note\na,b\n x , \" y \" \n#1,2"))
         .containsExactly("x| y ");
+    assertThat(rows("header = true", "land,2024\nFR,5")).containsExactly("FR|5");
     assertThat(rows("header = false", "1;2\n3;4")).containsExactly("1|2", "3|4");
     assertThat(rows("minimumColumn = 2, extraFields = ignore", "a,b,c\n1,2\n1,2,3,4"))
         .containsExactly("1|2|null", "1|2|3");
@@ -160,7 +163,8 @@ class CsvReaderTest {
         "trim = false @ a,b;c/1,2;3 @ Set delimiter",
         "trim = false @ Report/id,name/1,a/2,b @ skipLines",
         "trim = false @ Sales, March/id,name,x/1,a,b/2,b,c @ skipLines",
-        "trim = false @ a,b,a/1,2,3 @ twice"
+        "trim = false @ a,b,a/1,2,3 @ twice",
+        "trim = false @ Ann,10/Bob,20 @ Set header to true or false"
       })
   void fileThatIsAmbiguousOrDoesNotFitIsRefusedWithTheCause(
       String settings, String lines, String message) {
