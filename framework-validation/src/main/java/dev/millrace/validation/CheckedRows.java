@@ -9,7 +9,6 @@ import static org.apache.spark.sql.functions.not;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -38,7 +37,7 @@ public final class CheckedRows {
       failures.add(fails);
       lists.add(
           Problem.where(
-              wasRead(check, found).and(fails),
+              wasRead(check, rows.schema(), found).and(fails),
               check.column(),
               check.name(),
               lit(check.message()),
@@ -64,12 +63,11 @@ public final class CheckedRows {
   }
 
   /** A value that could not be read is null here, which is no second fault of the row. */
-  private static Column wasRead(Check check, Column found) {
+  private static Column wasRead(Check check, StructType schema, Column found) {
     Column unread = functions.array_contains(found.getField("rule"), Problem.FORMAT);
-    Column columns = functions.lower(functions.array_join(found.getField("column"), "\0"));
     for (String column : check.reads()) {
-      Column padded = concat(lit("\0"), columns, lit("\0"));
-      unread = unread.or(padded.contains("\0" + column.toLowerCase(Locale.ROOT) + "\0"));
+      String spelled = Columns.find(schema, column).orElseThrow().name();
+      unread = unread.or(functions.array_contains(found.getField("column"), spelled));
     }
     return not(coalesce(unread, lit(false)));
   }
