@@ -153,6 +153,26 @@ class ConfigTest extends InProject {
   }
 
   @Test
+  void argumentWinsOverANestedKeyOfTheFile() {
+    project.workflow(
+        "dirs { in = /prod, other = x }\n"
+            + "sources.s { format = csv, path = ${dirs.in} }\n"
+            + "outputs.o { from = s, format = csv, path = @/out }");
+
+    assertThat(project.command("run", "dirs.in=/trial").failedWith(1))
+        .contains("/trial, which does not exist");
+    assertThat(project.command("run", "dirs.im=/trial").failedWith(2))
+        .contains("Did you mean \"dirs.in\"?");
+  }
+
+  @Test
+  void pathWithAPortAndAnAtSignHoldsNoPassword() {
+    project.pipe("format = csv", "path = \"hdfs://127.0.0.1:1/user/ann@example.com/token=ETH\"");
+
+    project.command("status").succeeded();
+  }
+
+  @Test
   void argumentThatNothingReadsIsAnError() {
     project.pipe("format = csv", "path = \"out/{{region:-EU}}\"");
 

@@ -77,6 +77,40 @@ class SourcesTest extends InProject {
   }
 
   @Test
+  void storedColumnIsNotReadAsTwoDeclaredOnes() {
+    project
+        .write("in/a", "parquet", "select 5L id")
+        .pipe("format = parquet, schema = \"id long, _id string\"", "")
+        .run()
+        .succeeded();
+
+    assertThat(project.rows()).containsExactly("5|null");
+  }
+
+  @Test
+  void decimalsThatNoOneTypeHoldsAreNotRounded() {
+    project
+        .write("in/a", "parquet", "select cast(1 as decimal(5,2)) n")
+        .write("in/b", "parquet", "select cast(1 as decimal(38,2)) n");
+    project.write("in/c", "parquet", "select cast(0.123456 as decimal(20,18)) n");
+
+    assertThat(project.pipe("format = parquet", "").run().failedWith(1))
+        .contains("Declare the type");
+  }
+
+  @Test
+  void folderValueMayBeWrittenInTheSourcesDateFormat() {
+    project.write("in/day=03-04-2024/a.csv", "id\n1").write("in/day=2024-05-06/a.csv", "id\n2");
+
+    project
+        .pipe("format = csv, schema = \"id int, day date\", dateFormat = dd-MM-yyyy", "")
+        .run()
+        .succeeded();
+
+    assertThat(project.rows()).containsExactlyInAnyOrder("1|2024-04-03", "2|2024-05-06");
+  }
+
+  @Test
   void filesThatDisagreeOnATypeNeedASchemaAndThenNoValueIsRounded() {
     project
         .write("in/a", "parquet", "select * from values (1.0d), (1.5d), (3e10d) t(n)")
@@ -176,7 +210,7 @@ class SourcesTest extends InProject {
   @Test
   void jsonKeepsItsNestingAndAColumnOfNullsTakesTheOutputsType() {
     project
-        .pipe("format = json", "")
+        .pipe("format = json, rules.n = [minValue(0)]", "")
         .write("in/a.json", "{\"id\":1,\"user\":{\"tags\":[\"a\"]},\"n\":5}")
         .run()
         .succeeded();

@@ -140,6 +140,23 @@ class TransactionsTest extends InProject {
   }
 
   @Test
+  void clockInSqlIsTheRunsButChangesNoColumnOrItsName() {
+    project
+        .write("in/a.csv", "id,current_date\n1,mine")
+        .workflow(
+            SOURCE
+                + """
+                transactions = [{ name = t, sql = "select current_date, current_date() from s" }]
+                outputs.o { from = t, format = json, path = @/out }
+                """);
+
+    project.run("--time", "2024-01-31").succeeded();
+
+    assertThat(project.lines("out"))
+        .containsExactly("{\"current_date\":\"mine\",\"current_date()\":\"2024-01-31\"}");
+  }
+
+  @Test
   void wrongColumnInSqlFailsWithSparksSuggestion() {
     project.workflow(
         SOURCE

@@ -1,9 +1,11 @@
 package dev.millrace.spi;
 
 import dev.millrace.support.Storage;
+import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -48,6 +50,11 @@ public interface FileReader extends Format {
      * @throws BadFileException here or during a scan, if a file cannot be read as a whole
      */
     Scan read(SparkSession spark, Storage storage, List<InputFile> files);
+
+    /** How the source writes numbers and times, if it says. Its folders' names may follow that. */
+    default Optional<TextStyle> style() {
+      return Optional.empty();
+    }
   }
 
   /**

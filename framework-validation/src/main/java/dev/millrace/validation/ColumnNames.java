@@ -2,9 +2,11 @@ package dev.millrace.validation;
 
 import java.text.Normalizer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.types.StructType;
 
@@ -12,11 +14,13 @@ import org.apache.spark.sql.types.StructType;
 public final class ColumnNames {
   private static final Pattern SPACING = Pattern.compile("[\\s\\p{Z}_-]+");
 
+  private final List<String> names;
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> loose = new HashMap<>();
 
   /** Indexes these names by position. */
   public ColumnNames(List<String> names) {
+    this.names = names;
     for (int i = 0; i < names.size(); i++) {
       exact.putIfAbsent(names.get(i), i);
       // Where two columns differ only in spelling, neither gets a third spelling.
@@ -39,5 +43,23 @@ public final class ColumnNames {
   public int indexOf(String name) {
     Integer index = exact.get(name);
     return index != null ? index : loose.getOrDefault(key(name), -1);
+  }
+
+  /**
+   * The position of each wanted column, or -1. A name that is exactly one's is not another's too.
+   */
+  public int[] bind(List<String> wanted) {
+    Set<String> exactly = new HashSet<>(wanted);
+    return wanted.stream()
+        .mapToInt(
+            column -> {
+              int index = indexOf(column);
+              boolean taken =
+                  index >= 0
+                      && !names.get(index).equals(column)
+                      && exactly.contains(names.get(index));
+              return taken ? -1 : index;
+            })
+        .toArray();
   }
 }

@@ -89,12 +89,7 @@ public record Conversion(Column value, Column problems) {
   /** Gives each row the text at its {@code index}, counted from 0. Each text is parsed once. */
   public static Conversion ofLookup(
       Column index, List<Optional<String>> texts, StructField to, TextStyle style) {
-    ValueParser parser =
-        ValueParser.of(to.dataType(), style)
-            .orElse(
-                (text, start, end) -> {
-                  throw Misfit.of(to.dataType());
-                });
+    ValueParser parser = styledOrPlain(to.dataType(), style);
     String[] written = new String[texts.size()];
     String[] values = new String[texts.size()];
     String[] misfits = new String[texts.size()];
@@ -128,6 +123,19 @@ public record Conversion(Column value, Column problems) {
       return type instanceof TimestampType ? instant : instant.replace("Z", "");
     }
     return value instanceof byte[] ? text.strip() : value.toString();
+  }
+
+  /** A folder's name may be written as the files' content is, or as Spark writes it. */
+  private static ValueParser styledOrPlain(DataType type, TextStyle style) {
+    Optional<ValueParser> styled = ValueParser.of(type, style);
+    Optional<ValueParser> plain = ValueParser.of(type, TextStyle.in(style.zone()));
+    return (text, start, end) -> {
+      try {
+        return styled.orElseThrow(() -> Misfit.of(type)).parse(text, start, end);
+      } catch (Misfit e) {
+        return plain.orElseThrow(() -> e).parse(text, start, end);
+      }
+    };
   }
 
   private static Conversion unless(

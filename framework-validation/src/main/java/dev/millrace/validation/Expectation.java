@@ -35,7 +35,9 @@ public final class Expectation implements Check {
               + "() gives another answer each time, so a row could be both accepted and rejected."
               + " Use hash() of a key");
     }
-    this.reads = SqlSyntax.columnsOf(SqlText.at(predicate, Instant.EPOCH.atZone(ZoneOffset.UTC)));
+    this.reads =
+        SqlSyntax.columnsOf(
+            SqlText.at(predicate, Instant.EPOCH.atZone(ZoneOffset.UTC), column -> false));
   }
 
   @Override
@@ -60,6 +62,7 @@ public final class Expectation implements Check {
 
   @Override
   public Column fails(StructType schema, ZonedDateTime runTime) {
-    return not(expr(SqlText.at(predicate, runTime)));
+    return not(
+        expr(SqlText.at(predicate, runTime, column -> Columns.find(schema, column).isPresent())));
   }
 }

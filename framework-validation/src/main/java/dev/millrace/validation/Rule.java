@@ -21,6 +21,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -98,6 +99,9 @@ public record Rule(String column, Kind kind, List<String> arguments) implements 
   @Override
   public Column fails(StructType schema, ZonedDateTime runTime) {
     DataType type = Columns.find(schema, column).orElseThrow().dataType();
+    if (type instanceof NullType) {
+      return lit(Set.of(Kind.NOT_NULL, Kind.NOT_BLANK, Kind.MIN_LENGTH).contains(kind));
+    }
     Column value = Columns.named(column);
     Column text = Columns.asText(value, type);
     TextStyle style = TextStyle.in(runTime.getZone());

@@ -6,7 +6,10 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,33 +28,31 @@ public final class SqlText {
 
   private SqlText() {}
 
-  /** The SQL with the clock stopped, so that every scan and every attempt of a run agrees. */
-  public static String at(String sql, ZonedDateTime time) {
+  /**
+   * The SQL with the clock stopped, so that every scan and every attempt of a run agrees. As in
+   * Spark, a bare {@code current_date} is a column if there is one of that name.
+   */
+  public static String at(String sql, ZonedDateTime time, Predicate<String> isColumn) {
     Instant instant = time.toInstant().truncatedTo(ChronoUnit.MICROS);
-    return rewriteCode(
-        sql,
-        code ->
-            CLOCK
-                .matcher(code)
-                .replaceAll(
-                    call ->
-                        switch (requireNonNullElse(call.group(1), call.group(2))
-                            .toLowerCase(Locale.ROOT)) {
-                          case "current_date", "curdate" -> "DATE'" + time.toLocalDate() + "'";
-                          case "localtimestamp" -> "TIMESTAMP_NTZ'" + time.toLocalDateTime() + "'";
-                          case "unix_timestamp" -> instant.getEpochSecond() + "L";
-                          default -> "TIMESTAMP_LTZ'" + instant + "'";
-                        }));
+    Function<MatchResult, String> stopped =
+        call -> {
+          String name = requireNonNullElse(call.group(1), call.group(2));
+          if (call.group().equals(name) && isColumn.test(name)) {
+            return name;
+          }
+          return switch (name.toLowerCase(Locale.ROOT)) {
+            case "current_date", "curdate" -> "DATE'" + time.toLocalDate() + "'";
+            case "localtimestamp" -> "TIMESTAMP_NTZ'" + time.toLocalDateTime() + "'";
+            case "unix_timestamp" -> instant.getEpochSecond() + "L";
+            default -> "TIMESTAMP_LTZ'" + instant + "'";
+          };
+        };
+    return rewrite(sql, code -> CLOCK.matcher(code).replaceAll(stopped), UnaryOperator.identity());
   }
 
   /** The SQL without strings, quoted names and comments. */
   public static String code(String sql) {
     return NOT_CODE.matcher(sql).replaceAll(" ");
-  }
-
-  /** Changes only what is code. */
-  private static String rewriteCode(String sql, UnaryOperator<String> code) {
-    return rewrite(sql, code, UnaryOperator.identity());
   }
 
   /** Changes the code, and apart from it each string, quoted name or comment with its marks. */

@@ -57,9 +57,12 @@ public record TextStyle(
       throw new IllegalArgumentException(
           "expected a pattern with a year and a month, such as yyyy-MM-dd; mm is the minute");
     }
-    return new DateTimeFormatterBuilder()
-        .parseCaseInsensitive()
-        .appendPattern(pattern)
+    DateTimeFormatterBuilder builder =
+        new DateTimeFormatterBuilder().parseCaseInsensitive().appendPattern(pattern);
+    if (!letters.matches("(?s).*[dDw].*")) {
+      builder.parseDefaulting(ChronoField.DAY_OF_MONTH, 1);
+    }
+    return builder
         .parseDefaulting(ChronoField.ERA, 1)
         .toFormatter(Locale.US)
         .withResolverStyle(ResolverStyle.STRICT);

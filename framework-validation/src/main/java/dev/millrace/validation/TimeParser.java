@@ -28,7 +28,7 @@ final class TimeParser implements ValueParser {
   private final DataType type;
   private final ZoneId zone;
   private final @Nullable DateTimeFormatter pattern;
-  private final boolean isoIsRead;
+
   private final String setting;
   private final Misfit misfit;
 
@@ -38,7 +38,7 @@ final class TimeParser implements ValueParser {
     this.type = type;
     this.zone = style.zone().normalized();
     this.pattern = format == null ? null : TextStyle.formatter(format);
-    this.isoIsRead = format == null;
+
     this.setting = date ? "dateFormat" : "timestampFormat";
     String plain = "not a " + type.simpleString();
     this.misfit = new Misfit(format == null ? plain : plain + " like " + format);
@@ -47,7 +47,7 @@ final class TimeParser implements ValueParser {
   @Override
   public Object parse(char[] text, int start, int end) {
     try {
-      Object value = isoIsRead ? iso(text, start, end - start) : null;
+      Object value = pattern == null ? iso(text, start, end - start) : null;
       if (value != null) {
         return value;
       }

@@ -133,6 +133,12 @@ class ValueParserTest {
 
     assertThat(read("decimal(9,3)", "1,250", german)).isEqualTo("1.250");
     assertThat(read("decimal(9,3)", "1.250", german)).isEqualTo("1250.000");
+    assertThat(
+            read(
+                "date",
+                "2024-04",
+                new TextStyle("yyyy-MM", null, ZoneOffset.UTC, null, null, false)))
+        .isEqualTo("2024-04-01");
     assertThat(read("date", "03/04/2024", german)).isEqualTo("2024-04-03");
     assertThat(read("timestamp", "03/04/24 10:00", german)).isEqualTo("2024-04-03T08:00:00Z");
     assertThatThrownBy(() -> read("decimal(9,3)", "2.5", german)).isInstanceOf(Misfit.class);

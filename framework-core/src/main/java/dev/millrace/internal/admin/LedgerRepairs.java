@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -115,8 +116,9 @@ public final class LedgerRepairs {
             .toList();
     List<FileEntry> present =
         source.notInLedger(path, new Position(location, List.of(), now)).files();
-    List<Ledger.Entry> entries =
-        unread(present, rebased) < unread(present, asTheyAre) ? rebased : asTheyAre;
+    boolean stayedPut =
+        !rebased.isEmpty() && unread(present, rebased) <= unread(present, asTheyAre);
+    List<Ledger.Entry> entries = stayedPut ? rebased : asTheyAre;
     return new Change(
         List.of(
             "Give the ledger of \"%s\" at %s to source \"%s\" at %s."
@@ -193,8 +195,12 @@ public final class LedgerRepairs {
   }
 
   private static long unread(List<FileEntry> present, List<Ledger.Entry> entries) {
-    Set<String> read =
-        entries.stream().map(entry -> entry.file().name()).collect(Collectors.toSet());
-    return present.stream().filter(file -> !read.contains(file.name())).count();
+    Map<String, Long> sizes =
+        entries.stream()
+            .map(Ledger.Entry::file)
+            .collect(Collectors.toMap(FileEntry::name, FileEntry::size));
+    return present.stream()
+        .filter(file -> !Objects.equals(sizes.get(file.name()), file.size()))
+        .count();
   }
 }

@@ -64,8 +64,7 @@ public final class ConfigLoader {
     // A class may read any variable; elsewhere an argument that nothing reads is a typing mistake.
     if (problems.count() == 0 && workflows.values().stream().noneMatch(WorkflowConfig::hasClass)) {
       for (String name : arguments.keySet()) {
-        if (!readByFiles.contains(StringUtils.substringBefore(name, "."))
-            && !readByFiles.contains(name)) {
+        if (!readByFiles.contains(name)) {
           problems.add(
               name + "=",
               0,
@@ -82,7 +81,9 @@ public final class ConfigLoader {
   }
 
   private void noteReferences(Hocon.Parsed parsed, Block block) {
-    block.allow(parsed.referenced());
+    // A key that a substitution reads needs no other reader.
+    block.allow(
+        parsed.referenced().stream().map(path -> StringUtils.substringBefore(path, ".")).toList());
     readByFiles.addAll(parsed.referenced());
     readByFiles.addAll(parsed.variables());
   }

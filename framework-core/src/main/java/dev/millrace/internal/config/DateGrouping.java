@@ -11,12 +11,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.Month;
-import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.List;
@@ -97,9 +94,7 @@ public record DateGrouping(
   private Optional<Instant> parse(String text) {
     try {
       TemporalAccessor parsed = format.parse(text);
-      int day =
-          parsed.isSupported(ChronoField.DAY_OF_MONTH) ? parsed.get(ChronoField.DAY_OF_MONTH) : 1;
-      LocalDate date = Year.from(parsed).atMonth(Month.from(parsed)).atDay(day);
+      LocalDate date = LocalDate.from(parsed);
       LocalTime time =
           requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
       return Optional.of(date.atTime(time).atZone(zone).toInstant());

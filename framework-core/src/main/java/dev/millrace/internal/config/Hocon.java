@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Parses one file, and resolves its {@code ${x}} from arguments, the file and the environment. */
 final class Hocon {
   private static final int MAX_BYTES = 1 << 20;
-  private static final Pattern REFERENCE = Pattern.compile("\\$\\{\\??\\s*\"?([\\w-]+)");
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{\\??\\s*\"?([\\w.-]+)");
   private static final Pattern UNRESOLVED = Pattern.compile("\\$\\{([^}]+)}");
 
   private final Map<String, String> arguments;
@@ -43,7 +43,7 @@ final class Hocon {
    * A resolved file.
    *
    * @param root its content
-   * @param referenced the top-level keys that a {@code ${x}} reads, which need no other reader
+   * @param referenced the paths that a {@code ${x}} reads
    * @param variables the names in its {@code {{x}}}
    */
   record Parsed(ConfigObject root, Set<String> referenced, Set<String> variables) {}
@@ -68,9 +68,11 @@ final class Hocon {
               .collect(Collectors.toSet());
       Map<String, String> overrides = new HashMap<>(arguments);
       overrides.keySet().retainAll(referenced);
-      overrides.keySet().retainAll(raw.root().keySet());
-      ConfigObject given = ConfigValueFactory.fromMap(overrides, "the arguments");
-      ConfigObject root = resolve(given.withFallback(raw).toConfig());
+      overrides
+          .keySet()
+          .removeIf(path -> !raw.root().containsKey(StringUtils.substringBefore(path, ".")));
+      ConfigObject root =
+          resolve(ConfigFactory.parseMap(overrides, "the arguments").withFallback(raw));
       HoconTraps.check(root, name, text, problems);
       return Optional.of(
           new Parsed(

@@ -30,7 +30,7 @@ final class Locations {
   }
 
   static String withoutPassword(String path) {
-    if (Secrets.occurIn(path)) {
+    if (Secrets.occurInUrl(path)) {
       throw new IllegalArgumentException(
           "a path is shown and stored, so it may hold no password. Put that in hadoopConf");
     }

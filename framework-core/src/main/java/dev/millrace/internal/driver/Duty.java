@@ -8,7 +8,6 @@ import dev.millrace.internal.run.Ticker;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Schedule;
 import dev.millrace.internal.schedule.Time;
-import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateException;
@@ -38,7 +37,7 @@ final class Duty {
   private final Patience patience;
 
   private @Nullable Ticker ticker;
-  private @Nullable CurrentRun unconfirmed;
+  private @Nullable Long unconfirmed;
   private boolean recovered;
   private @Nullable Instant due;
   private Instant notBefore = Instant.MIN;
@@ -122,7 +121,7 @@ final class Duty {
       return next;
     } catch (StateException e) {
       if (ticker != null && ticker.lease().state().current() != null) {
-        unconfirmed = ticker.lease().state().current();
+        unconfirmed = ticker.lease().state().current().id();
       }
       ticker = null;
       if (schedule.isEmpty() && ++stateErrors >= STATE_ERRORS) {

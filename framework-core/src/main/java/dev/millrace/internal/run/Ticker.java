@@ -5,7 +5,6 @@ import dev.millrace.RunListener;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.FileSelection;
 import dev.millrace.internal.files.UnreadableFiles;
-import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateException;
@@ -36,7 +35,7 @@ public final class Ticker {
   private final Planner planner;
   private final Interruption interruption;
   private final RunListener listener;
-  private final @Nullable CurrentRun unconfirmed;
+  private final @Nullable Long unconfirmed;
   private boolean stateChecked;
   private @Nullable RunReport recovered;
 
@@ -46,7 +45,7 @@ public final class Ticker {
   public Ticker(
       Workflow workflow,
       Lease lease,
-      @Nullable CurrentRun unconfirmed,
+      @Nullable Long unconfirmed,
       Interruption interruption,
       RunListener listener) {
     this.unconfirmed = unconfirmed;
@@ -104,7 +103,7 @@ public final class Ticker {
       }
       // The write that marked the run done may have succeeded unheard, or been another driver's.
       last.map(Decision::report)
-          .filter(report -> unconfirmed != null && Objects.equals(report.run(), unconfirmed.id()))
+          .filter(report -> Objects.equals(report.run(), unconfirmed))
           .ifPresent(this::noteRecovered);
       stateChecked = true;
     }

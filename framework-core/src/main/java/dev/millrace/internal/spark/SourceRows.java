@@ -41,7 +41,7 @@ final class SourceRows {
   SourceRows(SourceConfig source, Slice slice, ZoneId zone) {
     this.source = source;
     this.slice = slice;
-    this.style = TextStyle.in(zone);
+    this.style = source.reading().style().orElse(TextStyle.in(zone));
   }
 
   /** Rows that come from no file, with the bookkeeping columns that validation needs. */

@@ -14,6 +14,7 @@ import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Secrets;
+import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlText;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
@@ -89,7 +91,14 @@ final class Transactions {
     if (transaction.sql().isPresent()) {
       try {
         String sql = Variables.fillSql(transaction.sql().get(), run.variables());
-        return run.spark().sql(SqlText.at(sql, run.time().atZone(context.zone())));
+        Predicate<String> isColumn =
+            name ->
+                inputs.values().stream()
+                    .anyMatch(rows -> Columns.find(rows.schema(), name).isPresent());
+        String stopped = SqlText.at(sql, run.time().atZone(context.zone()), isColumn);
+        Dataset<Row> asWritten = run.spark().sql(sql);
+        // A column that has no alias must not be named after the day.
+        return stopped.equals(sql) ? asWritten : run.spark().sql(stopped).toDF(asWritten.columns());
       } catch (Exception e) {
         throw new MillraceException(
             "The SQL of %s failed: %s. Correct it and run again."

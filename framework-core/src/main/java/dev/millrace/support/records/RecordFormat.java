@@ -3,6 +3,7 @@ package dev.millrace.support.records;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
@@ -19,6 +20,9 @@ public interface RecordFormat extends Serializable {
    * @param splitSize the wanted size in bytes of the parts that are read in parallel
    */
   Layout survey(Storage storage, InputFile file, long splitSize) throws IOException;
+
+  /** How the source writes numbers and times. */
+  TextStyle style();
 
   /** The columns of a source that declares none, from those of its files. */
   default StructType merge(List<StructType> ofFiles) {

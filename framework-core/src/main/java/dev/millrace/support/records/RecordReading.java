@@ -4,9 +4,11 @@ import dev.millrace.spi.FileReader;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.FileWork;
 import dev.millrace.support.Storage;
+import dev.millrace.validation.TextStyle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
@@ -42,6 +44,11 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared)
         new RecordTable(
             pack(files, layouts, taskBytes), new RecordTask.Factory(storage, schema, unread));
     return new FileReader.Scan(table.load(spark), () -> byColumn(unread.value(), files));
+  }
+
+  @Override
+  public Optional<TextStyle> style() {
+    return Optional.of(format.style());
   }
 
   /** Equal tasks, in whole rounds of the cores, none above Spark's limit for a file partition. */

@@ -53,7 +53,12 @@ final class CommonTypes {
                   first.type().simpleString(),
                   Storage.display(first.file().path())));
     }
-    if (type instanceof StructType struct) {
+    if (first.type() instanceof DecimalType a && type instanceof DecimalType b) {
+      int scale = Math.max(a.scale(), b.scale());
+      seen.put(
+          column.toLowerCase(Locale.ROOT),
+          new Seen(DataTypes.createDecimalType(wholeDigits(a, b) + scale, scale), first.file()));
+    } else if (type instanceof StructType struct) {
       for (StructField field : struct.fields()) {
         add(file, column + "." + field.name(), field.dataType());
       }
@@ -67,12 +72,15 @@ final class CommonTypes {
 
   private static boolean agree(DataType one, DataType other) {
     if (one instanceof DecimalType a && other instanceof DecimalType b) {
-      int whole = Math.max(a.precision() - a.scale(), b.precision() - b.scale());
-      return whole + Math.max(a.scale(), b.scale()) <= DecimalType.MAX_PRECISION();
+      return wholeDigits(a, b) + Math.max(a.scale(), b.scale()) <= DecimalType.MAX_PRECISION();
     }
     return Columns.isNested(one)
         ? one.typeName().equals(other.typeName())
         : one.equals(other)
             || WIDEN_EXACTLY.stream().anyMatch(kind -> kind.containsAll(List.of(one, other)));
+  }
+
+  private static int wholeDigits(DecimalType a, DecimalType b) {
+    return Math.max(a.precision() - a.scale(), b.precision() - b.scale());
   }
 }

@@ -19,6 +19,7 @@ import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -74,10 +75,9 @@ public final class TypedReading implements FileReader.Reading {
             files,
             String.class,
             file -> surveyor.signature(PlannedFiles.path(file), PlannedFiles.settings(storage)));
-    Map<List<Object>, List<InputFile>> groups = new LinkedHashMap<>();
+    Map<String, List<InputFile>> groups = new LinkedHashMap<>();
     for (InputFile file : files) {
-      List<Object> key = List.of(signatures.get(file.index()), file.folderColumns());
-      groups.computeIfAbsent(key, ignored -> new ArrayList<>()).add(file);
+      groups.computeIfAbsent(signatures.get(file.index()), ignored -> new ArrayList<>()).add(file);
     }
     Map<InputFile, Dataset<Row>> frames = new LinkedHashMap<>();
     groups
@@ -90,12 +90,20 @@ public final class TypedReading implements FileReader.Reading {
       frames.forEach((file, rows) -> types.add(file, Columns.data(rows.schema())));
     }
     Map<String, InputFile> unread = new TreeMap<>();
-    Dataset<Row> all =
+    List<Dataset<Row>> conformed =
         frames.entrySet().stream()
             .map(frame -> conform(frame.getValue(), frame.getKey(), unread))
-            .reduce((one, other) -> one.unionByName(other, true))
-            .orElseThrow();
-    return new FileReader.Scan(all, () -> unread);
+            .toList();
+    return new FileReader.Scan(union(conformed), () -> unread);
+  }
+
+  /** By halves, because each union analyses all that is under it. */
+  private static Dataset<Row> union(List<Dataset<Row>> frames) {
+    int half = frames.size() / 2;
+    return half == 0
+        ? frames.get(0)
+        : union(frames.subList(0, half))
+            .unionByName(union(frames.subList(half, frames.size())), true);
   }
 
   private Dataset<Row> load(SparkSession spark, List<InputFile> files, String signature) {
@@ -127,12 +135,13 @@ public final class TypedReading implements FileReader.Reading {
   private Dataset<Row> conform(Dataset<Row> rows, InputFile file, Map<String, InputFile> unread) {
     StructType own = Columns.data(rows.schema());
     StructType wanted = declared == null ? own : declared;
-    ColumnNames names = ColumnNames.of(own);
+    Iterator<Integer> indexes =
+        Arrays.stream(ColumnNames.of(own).bind(List.of(wanted.fieldNames()))).iterator();
     Set<String> left = new LinkedHashSet<>(List.of(own.fieldNames()));
     List<Column> columns = new ArrayList<>();
     List<Column> problems = new ArrayList<>(List.of(Problem.none()));
     for (StructField field : wanted.fields()) {
-      int index = names.indexOf(field.name());
+      int index = indexes.next();
       if (index < 0) {
         columns.add(lit(null).cast(field.dataType()).as(field.name()));
       } else {

@@ -30,9 +30,19 @@ public final class LineWindow extends Reader {
     this.keptLine = firstLine;
   }
 
+  public URI file() {
+    return file;
+  }
+
   /** Lets the window forget the lines before this one. */
   public void keepFrom(long line) {
     keptLine = line;
+  }
+
+  /** How far the parser has read beyond the start of the line that is kept, less its buffering. */
+  public int readAhead() throws IOException {
+    moveAnchor(keptLine);
+    return Math.max(0, position - anchor - INITIAL_SIZE);
   }
 
   /** Makes reading go on from the start of a line that is not forgotten. */

@@ -2,7 +2,6 @@ package dev.millrace.readers.csv;
 
 import dev.millrace.validation.ColumnNames;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,18 +16,7 @@ final class Binding {
   Binding(List<String> columns, List<String> header) {
     this.columns = columns;
     this.header = header;
-    ColumnNames inHeader = new ColumnNames(header);
-    Set<String> wanted = new HashSet<>(columns);
-    this.fields = new int[columns.size()];
-    for (int i = 0; i < fields.length; i++) {
-      int field = inHeader.indexOf(columns.get(i));
-      // A name that is exactly one column's is not also read as another's.
-      boolean taken =
-          field >= 0
-              && !header.get(field).equals(columns.get(i))
-              && wanted.contains(header.get(field));
-      fields[i] = taken ? -1 : field;
-    }
+    this.fields = new ColumnNames(header).bind(columns);
   }
 
   /** For each column its field, or -1. */

@@ -52,7 +52,8 @@ record CsvFormat(
   /** Excel's way to name the delimiter. */
   private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?");
 
-  private static final Pattern DECIMAL_COMMA = Pattern.compile("[0-9],([0-9]{1,2}|[0-9]{4,})\\s*$");
+  private static final Pattern DECIMAL_COMMA =
+      Pattern.compile("[0-9],([0-9]{1,2}|[0-9]{4,})\\s*$|[0-9]\\.[0-9]{3}\\.[0-9]{3}");
 
   /** What happens to a row with more fields than there are columns. */
   enum ExtraFields {
@@ -139,7 +140,19 @@ record CsvFormat(
     List<Sample> samples = new ArrayList<>();
     for (Dialect dialect : candidates) {
       if (dialect.equals(candidates.get(0)) || head.contains(dialect.delimiter())) {
-        samples.add(Sample.of(dialect, head, length == HEAD, file.uri(), firstLine));
+        // "id", "name": only with the spaces taken off are these names in quotes.
+        String paddedQuotes = dialect.quote() + dialect.delimiter() + " " + dialect.quote();
+        boolean padded =
+            header
+                && !trimIsSet
+                && head.lines().limit(1).anyMatch(line -> line.contains(paddedQuotes));
+        samples.add(
+            Sample.of(
+                padded ? dialect.withPadding() : dialect,
+                head,
+                length == HEAD,
+                file.uri(),
+                firstLine));
       }
     }
     return samples.stream().anyMatch(sample -> sample.records().isEmpty()) ? List.of() : samples;

@@ -34,10 +34,13 @@ final class CsvRecords implements RecordReader {
 
   @Override
   public boolean next() throws IOException {
-    if (!scanner.next()) {
-      return false;
-    }
     Fields fields = scanner.fields();
+    // A line of spaces is a value only in a file of one column.
+    do {
+      if (!scanner.next()) {
+        return false;
+      }
+    } while (named > 1 && fields.count() == 1 && !scanner.isBroken() && fields.isBlankRow());
     cells.begin(fields.text());
     int count = fields.count();
     if (scanner.isBroken()) {

@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.millrace.readers.chars.LineWindow;
 import dev.millrace.readers.chars.TextInput;
+import dev.millrace.spi.BadFileException;
 import dev.millrace.support.Failures;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,12 +19,16 @@ import org.jspecify.annotations.Nullable;
  * quote costs one row.
  */
 final class CsvScanner implements Closeable {
+  /** Each line of a file may open a quote that runs to its end, which would take for ever. */
+  private static final long MAX_READ_IN_VAIN = 4L * TextInput.MAX_RECORD;
+
   private final Dialect dialect;
   private final LineWindow window;
   private final Fields fields;
   private @Nullable Iterator<Fields> records;
   private long nextLine;
   private boolean broken;
+  private long readInVain;
 
   CsvScanner(Dialect dialect, LineWindow window, long firstLine) {
     this.dialect = dialect;
@@ -45,6 +50,13 @@ final class CsvScanner implements Closeable {
     } catch (CsvParseException e) {
       if (!(Failures.innermost(e) instanceof CsvParseException)) {
         throw e;
+      }
+      readInVain += window.readAhead();
+      if (readInVain > MAX_READ_IN_VAIN) {
+        throw new BadFileException(
+            window.file(),
+            "the quotes of many lines up to line %s do not pair up. Mend the file, or set quote or escape"
+                .formatted(fields.line()));
       }
       broken = true;
       nextLine = fields.line() + 1;

@@ -74,8 +74,13 @@ final class Fields extends CsvCallbackHandler<Fields> {
     return count == kept();
   }
 
-  /** An empty row. A quoted empty field is a value, so a row that has one is not empty. */
+  /** An empty row. A quoted empty field is a value, and so are spaces unless they are padding. */
   boolean isEmptyRow() {
+    return (dialect.padded() || start(kept()) == 0) && isBlankRow();
+  }
+
+  /** A row of nothing but spaces and delimiters. */
+  boolean isBlankRow() {
     return areBlankFrom(0) && IntStream.range(0, kept()).noneMatch(this::isQuoted);
   }
 

@@ -38,7 +38,9 @@ record Sample(Dialect dialect, List<Line> records, boolean cut) {
               i ->
                   fields.get(i).isBlank()
                       ? "_c" + i
-                      : fields.get(i).replaceAll("^[\\s\\p{Z}]+|[\\s\\p{Z}]+$", ""))
+                      : fields
+                          .get(i)
+                          .replaceAll("^[\\s\\p{Z}]+|(?<![\\s\\p{Z}])[\\s\\p{Z}]++$", ""))
           .toList();
     }
   }
@@ -51,6 +53,9 @@ record Sample(Dialect dialect, List<Line> records, boolean cut) {
             dialect, new LineWindow(new StringReader(head), file, firstLine), firstLine)) {
       while (records.size() <= RECORDS && scanner.next()) {
         Fields fields = scanner.fields();
+        if (!scanner.isBroken() && fields.isBlankRow()) {
+          continue;
+        }
         List<String> texts =
             scanner.isBroken()
                 ? List.of()

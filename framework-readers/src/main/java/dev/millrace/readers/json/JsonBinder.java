@@ -94,13 +94,13 @@ final class JsonBinder {
       return node -> {
         Object[] keys =
             require(node.isObject(), node, "an object").properties().stream()
-                .map(it -> UTF8String.fromString(it.getKey()))
+                .map(it -> whole(it.getKey()))
                 .toArray();
         return new ArrayBasedMapData(new GenericArrayData(keys), all(node, value));
       };
     }
     if (type instanceof StringType || type instanceof NullType) {
-      return node -> UTF8String.fromString(text(node));
+      return node -> whole(text(node));
     }
     ValueParser ofText =
         ValueParser.of(type, style)
@@ -122,6 +122,14 @@ final class JsonBinder {
     List<@Nullable Object> items = new ArrayList<>();
     container.forEach(item -> items.add(item.isNull() ? null : converter.convert(item)));
     return new GenericArrayData(items.toArray());
+  }
+
+  /** JSON can escape half of a surrogate pair, which UTF-8 cannot hold. */
+  private static UTF8String whole(String text) {
+    if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+      throw new Misfit("has half of a character");
+    }
+    return UTF8String.fromString(text);
   }
 
   private static JsonNode require(boolean holds, JsonNode node, String kind) {
@@ -169,7 +177,10 @@ final class JsonBinder {
       BitSet seen = new BitSet();
       for (Map.Entry<String, JsonNode> entry : object.properties()) {
         int index = indexOf(entry.getKey());
-        if (index < 0) {
+        if (index < 0 || (!entry.getKey().equals(columns[index]) && object.has(columns[index]))) {
+          if (unread.size() < MAX_UNREAD) {
+            unread.add(prefix + entry.getKey());
+          }
           continue;
         }
         try {
@@ -195,9 +206,7 @@ final class JsonBinder {
       if (indexes.size() < MAX_REMEMBERED + columns.length) {
         indexes.put(key, index);
       }
-      if (index < 0 && unread.size() < MAX_UNREAD) {
-        unread.add(prefix + key);
-      }
+
       return index;
     }
   }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON with its values on single lines, where a broken line spoils no other. */
 final class JsonLines implements JsonValues {
+  private static final int SAMPLE = 1 << 20;
+
   private final LineWindow window;
   private final Deque<JsonNode> pending = new ArrayDeque<>();
   private JsonNode value = MAPPER.missingNode();
@@ -33,23 +35,36 @@ final class JsonLines implements JsonValues {
     this.line = firstLine - 1;
   }
 
-  /** Whether a file is of this kind: it is not an array, and its first value is not spread out. */
+  /**
+   * Whether a file is of this kind: it is no array, and no value at its start is spread over lines.
+   */
   static boolean suit(Opener opener, URI file) throws IOException {
+    boolean opensAlone = false;
     try (JsonParser parser = MAPPER.createParser(opener.open())) {
       if (parser.nextToken() == JsonToken.START_ARRAY) {
         return false;
       }
-      int first = parser.currentTokenLocation().getLineNr();
-      boolean opensAlone =
-          parser.nextToken() != null && parser.currentTokenLocation().getLineNr() > first;
-      while (!opensAlone && !parser.getParsingContext().inRoot() && parser.nextToken() != null) {
-        if (parser.currentTokenLocation().getCharOffset() > TextInput.MAX_RECORD) {
-          throw TextInput.tooLong(file, first);
+      while (parser.currentToken() != null
+          && parser.currentTokenLocation().getCharOffset() < SAMPLE) {
+        int first = parser.currentTokenLocation().getLineNr();
+        long start = parser.currentTokenLocation().getCharOffset();
+        for (int token = 0;
+            !parser.getParsingContext().inRoot() && parser.nextToken() != null;
+            token++) {
+          opensAlone |= token == 0 && parser.currentTokenLocation().getLineNr() > first;
+          if (parser.currentTokenLocation().getCharOffset() - start > TextInput.MAX_RECORD) {
+            throw TextInput.tooLong(file, first);
+          }
         }
+        if (parser.currentTokenLocation().getLineNr() > first) {
+          return false;
+        }
+        parser.nextToken();
       }
-      return parser.currentTokenLocation().getLineNr() == first;
-    } catch (JsonProcessingException e) {
       return true;
+    } catch (JsonProcessingException e) {
+      // A value that opens on a line of its own is a document, which is then refused as one.
+      return !opensAlone;
     }
   }
 

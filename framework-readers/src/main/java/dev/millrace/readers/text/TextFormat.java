@@ -10,6 +10,7 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.Problem;
+import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -19,8 +20,13 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Lines as records. */
-record TextFormat(String charset, int skipLines, @Nullable Character comment, Cells.Style style)
+record TextFormat(String charset, int skipLines, @Nullable Character comment, Cells.Style cells)
     implements RecordFormat {
+  @Override
+  public TextStyle style() {
+    return cells.values();
+  }
+
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     return new Lines(
@@ -53,7 +59,7 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
       return new Records(
           format,
           window,
-          new Cells(schema, format.style()),
+          new Cells(schema, format.cells()),
           own[0],
           Math.max(split.line() - 1, format.skipLines()));
     }

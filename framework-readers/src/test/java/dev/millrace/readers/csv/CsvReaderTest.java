@@ -37,6 +37,7 @@ class CsvReaderTest {
         "sep=;\norder_id;name;amount\n1;Zoë;7,25\n2;Al;1200\n",
         "order_id\tname\tamount\n1\tZoë\t7.25\n2\tAl\t1,200.00\n",
         "order_id|name|amount\n1|Zoë|7.25\n2|Al|1200\n",
+        "\"order_id\", \"name\", \"amount\"\n1, \"Zoë\", 7.25\n2, \"Al\", 1200\n",
         "Orders, March\n\"Draft\n,,\norder_id,name,amount\n1,Zoë,7.25\n2,Al,1200\n",
         "\n \norder_id,name,amount\n\n1,Zoë,7.25\n,,\n  \n2,Al,1200\n,,\n",
         " AMOUNT,Order ID,Name \n7.25,1,Zoë\n1200,2,Al\n",
@@ -73,6 +74,8 @@ class CsvReaderTest {
   void unquotedEmptyIsNullAndQuotedEmptyIsTextAndSpacesStay() throws IOException {
     assertThat(rows("", "id,v\n1, a \n2,\"\"\n3,\n02134,NA"))
         .containsExactly("1| a ", "2|", "3|null", "02134|NA");
+    assertThat(rows("", "a,b\n ,\n,\n ")).containsExactly(" |null");
+    assertThat(rows("", "a\n \n\n")).containsExactly(" ");
   }
 
   @Test
@@ -108,6 +111,8 @@ class CsvReaderTest {
     assertThat(rows(schema, text).subList(0, 2))
         .allMatch(row -> row.endsWith("set decimalSeparator"));
     assertThat(rows(schema, text.replace(';', '\t')).get(0)).endsWith("set decimalSeparator");
+    assertThat(rows(schema, "id\tamt\n1.000\t1\n2.000.000\t1").get(0))
+        .endsWith("set decimalSeparator");
     assertThat(rows(schema, "id\tamt\n1\t1.250")).containsExactly("1|1.250");
     assertThat(rows(schema + "decimalSeparator = \",\"", text))
         .containsExactly("1|1250.000", "2|1.250", "3|7.250");
@@ -199,6 +204,12 @@ class CsvReaderTest {
                         .mapToObj(i -> "c" + i)
                         .collect(joining(","))))
         .hasMessageContaining("10,000 columns");
+  }
+
+  @Test
+  void fileInWhichEveryLineOpensAQuoteIsRefused() {
+    assertThatThrownBy(() -> read("", "id,name\n" + "1\",\"Ann\n".repeat(200_000)))
+        .hasMessageContaining("do not pair up");
   }
 
   @Test

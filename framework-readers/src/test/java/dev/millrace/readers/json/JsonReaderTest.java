@@ -35,6 +35,24 @@ class JsonReaderTest {
   }
 
   @Test
+  void nestedObjectOfALaterDocumentIsNoRow() throws IOException {
+    assertThat(
+            read("schema = \"id int\"", "{\"id\":1}\n{\"id\":2,\"items\":[\n{\"id\":99}\n]}")
+                .rows())
+        .containsExactly("1", "2");
+  }
+
+  @Test
+  void keyThatIsSpelledExactlyWinsAndHalfACharacterIsAReject() throws IOException {
+    assertThat(
+            read(
+                    "schema = \"id int, t string\"",
+                    "{\"_id\":\"65ab\",\"id\":5}\n{\"t\":\"a\\ud83d\"}")
+                .rows())
+        .containsExactly("5|null", "line 2: t: has half of a character");
+  }
+
+  @Test
   void brokenLineIsOneReject() throws IOException {
     Records.Result result =
         read(
