@@ -41,11 +41,20 @@ class StandbyIT extends InProject {
               Words.duration(Duration.between(stopped, Instant.now())),
               Words.duration(Mill.SESSION));
           mill.awaitRuns(2);
+          long epoch = mill.state().orElseThrow().epoch();
           owner.signal("CONT");
 
           await()
               .atMost(Launched.PATIENCE)
-              .until(() -> owner.output().substring(said).contains("waiting for the lease"));
+              .pollInSameThread()
+              .pollInterval(Duration.ofMillis(1))
+              .until(
+                  () -> {
+                    assertThat(mill.state().orElseThrow().epoch())
+                        .as("the record's epoch")
+                        .isGreaterThanOrEqualTo(epoch);
+                    return owner.output().substring(said).contains("waiting for the lease");
+                  });
           mill.awaitRuns(1);
         }
       }
