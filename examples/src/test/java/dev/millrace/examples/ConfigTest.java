@@ -152,6 +152,14 @@ class ConfigTest extends InProject {
         .contains("no packed.conf on the classpath");
   }
 
+  @ParameterizedTest
+  @CsvSource({"'', writes nothing", "'# a comment\rbatchTime = 5', Save it with LF"})
+  void problemOfAWholeFileNamesTheFile(String text, String message) {
+    assertThat(project.workflow(text).command("run").failedWith(2))
+        .startsWith("w.conf")
+        .contains(message);
+  }
+
   @Test
   void argumentWinsOverANestedKeyOfTheFile() {
     project.workflow(

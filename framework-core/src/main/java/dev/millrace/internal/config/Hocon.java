@@ -59,6 +59,13 @@ final class Hocon {
     String name = StringUtils.substringAfterLast(file.getPath(), "/");
     try {
       String text = text(file);
+      if (text.contains("\r") && !text.contains("\n")) {
+        problems.add(
+            name,
+            0,
+            "its lines end in CR alone, which HOCON takes for one line. Save it with LF or CRLF");
+        return Optional.empty();
+      }
       Config raw = parse(file, name);
       Set<String> referenced =
           REFERENCE
@@ -72,7 +79,8 @@ final class Hocon {
           .keySet()
           .removeIf(path -> !raw.root().containsKey(StringUtils.substringBefore(path, ".")));
       ConfigObject root =
-          resolve(ConfigFactory.parseMap(overrides, "the arguments").withFallback(raw));
+          resolve(ConfigFactory.parseMap(overrides, "the arguments").withFallback(raw))
+              .withOrigin(raw.origin());
       HoconTraps.check(root, name, text, problems);
       return Optional.of(
           new Parsed(
