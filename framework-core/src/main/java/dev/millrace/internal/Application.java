@@ -45,12 +45,7 @@ public final class Application implements AutoCloseable {
   private volatile @Nullable StateStore store;
   private boolean started;
 
-  private Application(
-      ConfigLoader.Loaded loaded,
-      Map<String, String> arguments,
-      Sparks sparks,
-      RunListener listener,
-      Time time) {
+  private Application(ConfigLoader.Loaded loaded, Sparks sparks, RunListener listener, Time time) {
     this.app = loaded.app();
     this.sparks = sparks;
     if (app.zooKeeper().isEmpty() && !sparks.isLocal()) {
@@ -61,7 +56,7 @@ public final class Application implements AutoCloseable {
     this.storage = new Storage(sparks.hadoopConfiguration());
     this.stateRoot = new Path(stateDir(), app.persistSchema());
     for (WorkflowConfig config : loaded.workflows()) {
-      workflows.add(assemble(config, arguments, listener, time));
+      workflows.add(assemble(config, loaded.arguments(), listener, time));
     }
   }
 
@@ -72,8 +67,7 @@ public final class Application implements AutoCloseable {
       @Nullable SparkSession spark,
       RunListener listener) {
     ConfigLoader.Loaded loaded = loader.load(workflows);
-    return new Application(
-        loaded, loaded.arguments(), new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
+    return new Application(loaded, new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
   }
 
   /** Names this process to other drivers. */

@@ -29,7 +29,6 @@ import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +61,7 @@ public record Conversion(Column value, Column problems) {
       return Optional.of(new Conversion(text, Problem.none()));
     }
     if (!(source instanceof NumericType && target instanceof NumericType)
-        && !(isTime(source) && isTime(target))) {
+        && !(Columns.isTime(source) && Columns.isTime(target))) {
       return Optional.empty();
     }
     String cast = "try_cast(%s as %s)".formatted(Columns.quote(from.name()), target.sql());
@@ -118,7 +117,7 @@ public record Conversion(Column value, Column problems) {
     if (type instanceof DateType) {
       return LocalDate.ofEpochDay((Integer) value).toString();
     }
-    if (isTime(type)) {
+    if (Columns.isTime(type)) {
       String instant = Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS).toString();
       return type instanceof TimestampType ? instant : instant.replace("Z", "");
     }
@@ -142,12 +141,6 @@ public record Conversion(Column value, Column problems) {
       Column fails, Column value, StructField to, Column message, Column text) {
     return new Conversion(
         when(not(fails), value), Problem.where(fails, to.name(), Problem.TYPE, message, text));
-  }
-
-  private static boolean isTime(DataType type) {
-    return type instanceof DateType
-        || type instanceof TimestampType
-        || type instanceof TimestampNTZType;
   }
 
   private static final class Parse implements UDF1<@Nullable String, Row> {

@@ -7,11 +7,8 @@ import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Reads text as one type, exactly or not at all. An instance serves one thread. */
@@ -38,9 +35,7 @@ public interface ValueParser {
     ValueParser parser;
     if (type instanceof NumericType) {
       parser = new NumberParser(type, style);
-    } else if (type instanceof DateType
-        || type instanceof TimestampType
-        || type instanceof TimestampNTZType) {
+    } else if (Columns.isTime(type)) {
       parser = new TimeParser(type, style);
     } else if (type instanceof BooleanType) {
       parser = ValueParser::parseBoolean;

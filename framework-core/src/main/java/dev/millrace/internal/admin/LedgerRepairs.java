@@ -3,7 +3,6 @@ package dev.millrace.internal.admin;
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Names;
-import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Ledger;
@@ -40,8 +39,7 @@ public final class LedgerRepairs {
     this.workflow = workflow;
     this.lease = lease;
     this.now = workflow.time().now();
-    this.variables =
-        Variables.of(workflow.arguments(), lease.state().committed().lastRun() + 1, now);
+    this.variables = workflow.nextVariables(lease.state(), now);
   }
 
   /** Marks files as read, as they are now. Each is a path, or a name below its source's folder. */

@@ -1,7 +1,6 @@
 package dev.millrace.internal.admin;
 
 import dev.millrace.internal.config.OutputConfig;
-import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Slice;
@@ -41,7 +40,7 @@ public final class Reset {
     this.lease = lease;
     this.old = lease.state();
     this.now = workflow.time().now();
-    this.variables = Variables.of(workflow.arguments(), old.committed().lastRun() + 1, now);
+    this.variables = workflow.nextVariables(old, now);
   }
 
   /**

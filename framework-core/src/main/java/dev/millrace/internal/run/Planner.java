@@ -3,7 +3,6 @@ package dev.millrace.internal.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.MillraceException;
-import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Slice;
@@ -53,8 +52,8 @@ final class Planner {
 
   /** Held files are left unread; the map gives the reason for each, by source. */
   Outlook plan(Tick tick, WorkflowState state, Map<String, Map<URI, String>> held) {
-    long id = state.committed().lastRun() + 1;
-    Map<String, String> variables = Variables.of(workflow.arguments(), id, tick.time());
+
+    Map<String, String> variables = workflow.nextVariables(state, tick.time());
     Map<String, Position> positions = new TreeMap<>(state.committed().positions());
     Positions.requireKnown(workflow, positions);
 
@@ -94,11 +93,11 @@ final class Planner {
     }
 
     Instant time = dates.earliest().filter(tick.time()::isAfter).orElse(tick.time());
-    Map<String, String> ofRun = Variables.of(workflow.arguments(), id, time);
+    Map<String, String> ofRun = workflow.nextVariables(state, time);
     addWholeSources(slices, ofRun, held, notes);
     Plan plan =
         new Plan(
-            id,
+            state.nextRun(),
             time,
             tick,
             storable(),
@@ -127,8 +126,7 @@ final class Planner {
           Position before = requireNonNull(positions.get(source.name()));
           List<FileEntry> taken = requireNonNull(slices.get(source.name())).files();
           List<String> ledger =
-              source.ledgerAfter(
-                  before, taken, offer.touched(), state.committed().lastRun() + 1, state.epoch());
+              source.ledgerAfter(before, taken, offer.touched(), state.nextRun(), state.epoch());
           next.put(
               source.name(),
               new Position(

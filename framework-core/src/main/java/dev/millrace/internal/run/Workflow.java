@@ -7,10 +7,12 @@ import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.History;
 import dev.millrace.internal.state.StateFiles;
+import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,11 @@ public record Workflow(
 
   public List<FileSource> incrementalSources() {
     return sources.stream().filter(source -> source.selection().incremental()).toList();
+  }
+
+  /** The variables that the state's next run would have at this time. */
+  public Map<String, String> nextVariables(WorkflowState state, Instant runTime) {
+    return Variables.of(arguments, state.nextRun(), runTime);
   }
 
   /** The folder of each output, and of each dataset's rejects. */

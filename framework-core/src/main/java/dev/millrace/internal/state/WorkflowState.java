@@ -63,6 +63,11 @@ public record WorkflowState(
         Health.NONE);
   }
 
+  /** The id of the next run that is planned. */
+  public long nextRun() {
+    return committed.lastRun() + 1;
+  }
+
   /** The state after a new owner took the lease. */
   WorkflowState nextEpoch() {
     return new WorkflowState(identity, epoch + 1, committed, current, health);

@@ -196,7 +196,7 @@ record CsvFormat(
 
   private boolean showDecimalComma(List<Sample.Line> rows, List<String> names) {
     StructType schema = requireNonNullElse(declared, new StructType());
-    int[] fieldOf = new Binding(List.of(schema.fieldNames()), names).fields();
+    int[] fieldOf = new ColumnNames(names).bind(List.of(schema.fieldNames()));
     return IntStream.range(0, fieldOf.length)
         .filter(
             column ->

@@ -8,6 +8,7 @@ import dev.millrace.readers.chars.Cells;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Words;
+import dev.millrace.validation.ColumnNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -102,7 +103,7 @@ final class HeaderSearch {
     if (line.fields().size() < names.size() || line.filled() < Math.min(2, names.size())) {
       return false;
     }
-    int[] fieldOf = new Binding(List.of(declared.fieldNames()), names).fields();
+    int[] fieldOf = new ColumnNames(names).bind(List.of(declared.fieldNames()));
     Cells cells = new Cells(declared, new Cells.Style(format.style(), List.of(), true));
     int[] typed =
         IntStream.range(0, fieldOf.length)

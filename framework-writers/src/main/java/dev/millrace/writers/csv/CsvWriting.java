@@ -22,12 +22,9 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +59,7 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
                     .toArray(Column[]::new))
             .isNull();
     Optional<StructField> keeper =
-        written.stream().min(Comparator.comparing(field -> hasPattern(field.dataType())));
+        written.stream().min(Comparator.comparing(field -> Columns.isTime(field.dataType())));
     for (StructField field : written) {
       DataType type = field.dataType();
       Column value = Columns.named(field.name());
@@ -70,13 +67,13 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
       if (escapeFormulas && type instanceof StringType) {
         value = udf(escape, DataTypes.StringType).asNondeterministic().apply(value);
       }
-      if (keeper.equals(Optional.of(field)) && !hasPattern(type)) {
+      if (keeper.equals(Optional.of(field)) && !Columns.isTime(type)) {
         value = coalesce(value.cast(DataTypes.StringType), when(allNull, ""));
       }
       columns.add(value.as(header(field.name())));
     }
     // With only dates and times there is no empty text for a null to be mistaken for.
-    boolean onlyTimes = keeper.filter(field -> hasPattern(field.dataType())).isPresent();
+    boolean onlyTimes = keeper.filter(field -> Columns.isTime(field.dataType())).isPresent();
     (onlyTimes ? spark.withDefaults(Map.of("nullValue", "\"\"")) : spark)
         .write(rows.select(columns.toArray(Column[]::new)), destination);
     return escaped.isZero()
@@ -105,11 +102,5 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
 
   private static boolean isWrittenAsText(DataType type) {
     return Columns.isNested(type) || type instanceof BinaryType;
-  }
-
-  private static boolean hasPattern(DataType type) {
-    return type instanceof DateType
-        || type instanceof TimestampType
-        || type instanceof TimestampNTZType;
   }
 }
