@@ -13,5 +13,7 @@
   </appender>
   <logger name="org.apache" level="${MILLRACE_LOG_LEVEL:-WARN}"/>
   <logger name="org.sparkproject" level="${MILLRACE_LOG_LEVEL:-WARN}"/>
+  <!-- It warns in every run of a consumer group, which Millrace's consumers never join. -->
+  <logger name="org.apache.spark.sql.kafka010.KafkaSourceProvider" level="ERROR"/>
   <root level="INFO"><appender-ref ref="file"/></root>
 </configuration>

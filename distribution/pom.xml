@@ -35,6 +35,11 @@
       <artifactId>logback-classic</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-kafka-0-10_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -21,5 +21,11 @@
       <artifactId>junit-jupiter-api</artifactId>
       <scope>compile</scope>
     </dependency>
+    <!-- For EmbeddedKafka; a project that uses it names the broker itself. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -16,5 +16,15 @@
       <groupId>dev.millrace</groupId>
       <artifactId>framework-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-avro_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -6,20 +6,17 @@ import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.Environment;
 import dev.millrace.internal.driver.Driver;
 import dev.millrace.internal.run.Interruption;
+import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Time;
-import dev.millrace.validation.Misfit;
-import dev.millrace.validation.TextStyle;
-import dev.millrace.validation.ValueParser;
+import dev.millrace.spi.Values;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,8 +56,8 @@ public final class Millrace implements AutoCloseable {
   }
 
   /**
-   * Runs each workflow once, whatever its schedule. Returns the first failure, else the last
-   * report.
+   * Runs each workflow once, whatever its schedule. A stream reads all that is there, in as many
+   * runs as it takes. Returns the first failure, else the last report.
    */
   public RunReport runOnce() {
     List<RunReport> reports = drive(true);
@@ -91,14 +88,12 @@ public final class Millrace implements AutoCloseable {
   }
 
   private Instant instant(String text) {
-    try {
-      TextStyle style = TextStyle.in(application.config().timeZone());
-      Object micros = ValueParser.of(DataTypes.TimestampType, style).orElseThrow().parse(text);
-      return Instant.EPOCH.plus((Long) micros, ChronoUnit.MICROS);
-    } catch (Misfit e) {
-      throw new InvalidConfigException(
-          "--time %s is not one moment. Write it like 2024-01-31T02:00Z.".formatted(text));
-    }
+    return Values.moment(text, application.config().timeZone())
+        .orElseThrow(
+            () ->
+                new InvalidConfigException(
+                    "--time %s is not one moment. Write it like 2024-01-31T02:00Z."
+                        .formatted(text)));
   }
 
   private List<RunReport> drive(boolean once) {
@@ -136,6 +131,7 @@ public final class Millrace implements AutoCloseable {
       return List.copyOf(last.values());
     } finally {
       application.disconnect();
+      application.workflows().forEach(Workflow::rest);
     }
   }
 

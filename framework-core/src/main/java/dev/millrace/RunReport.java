@@ -1,9 +1,15 @@
 package dev.millrace;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.spi.Range;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param millis how long the run took
  * @param datasets each source, and each transaction that has rules
  * @param outputs what was published
+ * @param late for each of a stream's results that dropped rows as late, how many
  * @param notes what else a reader should know, such as files that still wait
  * @param error the cause and remedy of a failure
  */
@@ -29,8 +36,13 @@ public record RunReport(
     @JsonProperty("millis") long millis,
     @JsonProperty("datasets") List<Counts> datasets,
     @JsonProperty("outputs") List<Output> outputs,
+    @JsonProperty("late") @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> late,
     @JsonProperty("notes") List<String> notes,
     @JsonProperty("error") @Nullable String error) {
+
+  public RunReport {
+    late = requireNonNullElse(late, Map.of());
+  }
 
   /** A failure that came before any run was planned. */
   public static RunReport failure(String workflow, String environment, Instant time, String error) {
@@ -43,8 +55,16 @@ public record RunReport(
         0,
         List.of(),
         List.of(),
+        Map.of(),
         List.of(),
         error);
+  }
+
+  /** This report with further notes. */
+  public RunReport withNotes(List<String> more) {
+    List<String> all = Stream.concat(notes.stream(), more.stream()).toList();
+    return new RunReport(
+        workflow, environment, outcome, run, time, millis, datasets, outputs, late, all, error);
   }
 
   /** How a run ended. */
@@ -63,6 +83,7 @@ public record RunReport(
    * @param name the dataset's name
    * @param kind "source" or "transaction"
    * @param files how many files were read
+   * @param offsets what was read of each partition; null unless it is a topic
    * @param read all rows
    * @param accepted the rows that were handed on
    * @param rejected the rows that were kept as rejects
@@ -73,6 +94,8 @@ public record RunReport(
       @JsonProperty("name") String name,
       @JsonProperty("kind") String kind,
       @JsonProperty("files") int files,
+      @JsonProperty("offsets") @JsonInclude(JsonInclude.Include.NON_NULL)
+          @Nullable Map<Integer, Range> offsets,
       @JsonProperty("read") long read,
       @JsonProperty("accepted") long accepted,
       @JsonProperty("rejected") long rejected,
@@ -86,8 +109,8 @@ public record RunReport(
    * @param rule the broken rule
    * @param message what is wrong
    * @param rows how many rows have this fault
-   * @param file the first file that has it
-   * @param line its first line in that file
+   * @param file the first file that has it, or the topic and partition as in "clicks-2"
+   * @param line its first line in that file, or its offset
    */
   public record Reason(
       @JsonProperty("column") @Nullable String column,
@@ -102,7 +125,7 @@ public record RunReport(
    * What one output received.
    *
    * @param name the output's name
-   * @param path its folder
+   * @param path its folder, or its topic
    * @param mode append, replace or replacePartitions
    * @param rows the rows written
    * @param files the files added

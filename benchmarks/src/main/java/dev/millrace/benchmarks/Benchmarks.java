@@ -8,18 +8,18 @@ public final class Benchmarks {
 
   /** Takes the names of benchmarks. */
   public static void main(String[] args) throws Exception {
-    List<String> all = List.of("ledger", "endurance");
+    List<String> all = List.of("ledger", "endurance", "stream");
     List<String> names = args.length == 0 ? all : List.of(args);
     if (!all.containsAll(names)) {
       throw new IllegalArgumentException("Choose from " + all);
     }
     Scorecard card = new Scorecard();
     for (String name : names) {
-      try (Site site = new Site()) {
-        if (name.equals("ledger")) {
-          new LedgerBenchmark(site, card).run();
-        } else {
-          new EnduranceBenchmark(site, card).run();
+      try (Rig rig = new Rig()) {
+        switch (name) {
+          case "ledger" -> new LedgerBenchmark(rig, card).run();
+          case "endurance" -> new EnduranceBenchmark(rig, card).run();
+          default -> new StreamBenchmark(rig, card).run();
         }
       }
     }

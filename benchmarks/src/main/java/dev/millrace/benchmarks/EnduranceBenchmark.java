@@ -13,15 +13,15 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Heap and threads over a thousand runs of one driver, each with a new file, a cache and a reject.
  */
-record EnduranceBenchmark(Site site, Scorecard card) {
+record EnduranceBenchmark(Rig rig, Scorecard card) {
   private static final int RUNS = 1000;
   private static final int EVERY = 250;
 
   void run() throws Exception {
     List<Double> heaps = new ArrayList<>();
     List<Integer> threads = new ArrayList<>();
-    site.deliver("endurance", 0);
-    site.drive(
+    rig.deliver("endurance", 0);
+    rig.drive(
         "endurance",
         report -> {
           long run = requireNonNull(report.run());
@@ -34,7 +34,7 @@ record EnduranceBenchmark(Site site, Scorecard card) {
                 "MB, " + threads.get(threads.size() - 1) + " threads");
           }
           try {
-            site.deliver("endurance", (int) run);
+            rig.deliver("endurance", (int) run);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -47,7 +47,7 @@ record EnduranceBenchmark(Site site, Scorecard card) {
         (double) threads.get(last) / threads.get(0),
         1.1,
         "x");
-    card.atMost("Largest ZooKeeper node", site.largestNode() / 1024.0, 64, "KB");
+    card.atMost("Largest ZooKeeper node", rig.largestNode() / 1024.0, 64, "KB");
   }
 
   /** Spark frees a job's blocks only after a collection has shown them to be unreachable. */

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The time of a tick that finds nothing, with many files in the folder and in the ledger. */
-record LedgerBenchmark(Site site, Scorecard card) {
+record LedgerBenchmark(Rig rig, Scorecard card) {
   private static final int WARM_UP = 20;
   private static final int MEASURED = 21;
 
@@ -19,17 +19,17 @@ record LedgerBenchmark(Site site, Scorecard card) {
     card.figure("Idle tick with 10,000 files", small, "s");
     card.atMost("Idle tick with 100,000 files", large, 2, "s");
     card.atMost("Ten times the files take", large / small, 12, "x");
-    card.atMost("Largest ZooKeeper node", site.largestNode() / 1024.0, 64, "KB");
+    card.atMost("Largest ZooKeeper node", rig.largestNode() / 1024.0, 64, "KB");
   }
 
   /** The median time from the end of one tick to the end of the next. */
   private double idleTick(int files) throws IOException {
     String workflow = "files" + files;
     for (int i = 0; i < files; i++) {
-      site.deliver(workflow, i);
+      rig.deliver(workflow, i);
     }
     List<Long> ends = new ArrayList<>();
-    site.drive(
+    rig.drive(
         workflow,
         report -> {
           if (report.outcome() == RunReport.Outcome.SUCCEEDED) {

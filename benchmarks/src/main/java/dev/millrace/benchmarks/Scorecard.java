@@ -13,8 +13,15 @@ final class Scorecard {
   }
 
   void atMost(String what, double value, double limit, String unit) {
-    boolean met = value <= limit;
-    figure(what, value, "%-3s at most %s: %s".formatted(unit, limit, met ? "met" : "MISSED"));
+    target(what, value, unit, "at most " + limit, value <= limit);
+  }
+
+  void atLeast(String what, double value, double limit, String unit) {
+    target(what, value, unit, "at least " + limit, value >= limit);
+  }
+
+  private void target(String what, double value, String unit, String target, boolean met) {
+    figure(what, value, "%-3s %s: %s".formatted(unit, target, met ? "met" : "MISSED"));
     if (!met) {
       missed.add(what);
     }

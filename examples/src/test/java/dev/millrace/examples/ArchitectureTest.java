@@ -18,11 +18,7 @@ class ArchitectureTest {
 
   @Test
   void modulesDependOnlyOnWhatTheyMay() {
-    JavaClasses product =
-        new ClassFileImporter()
-            .withImportOption(
-                location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
-            .importPackages("dev.millrace");
+    JavaClasses product = product();
 
     List.of(
             forbid(in("dev.millrace.validation.."), CORE)
@@ -37,6 +33,11 @@ class ArchitectureTest {
                     "org.apache.orc..",
                     "org.apache.avro..")
                 .because("core knows no format"),
+            forbid(
+                    in("dev.millrace", "dev.millrace.spi..", "dev.millrace.internal.."),
+                    "org.apache.kafka..",
+                    "dev.millrace.support.kafka..")
+                .because("only plug-ins know Kafka"),
             forbid(FORMATS, "dev.millrace.internal..")
                 .because("a format knows no ledger, staging or rename"),
             forbid(
@@ -50,6 +51,7 @@ class ArchitectureTest {
                         "..internal.run..",
                         "..internal.state..",
                         "..internal.files..",
+                        "..internal.offsets..",
                         "..internal.driver..",
                         "..internal.schedule.."),
                     "org.apache.spark..",
@@ -61,6 +63,7 @@ class ArchitectureTest {
                     "..internal.run..",
                     "..internal.state..",
                     "..internal.files..",
+                    "..internal.offsets..",
                     "..internal.driver..")
                 .should()
                 .callMethod(Instant.class, "now")
@@ -93,5 +96,12 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(to);
+  }
+
+  private static JavaClasses product() {
+    return new ClassFileImporter()
+        .withImportOption(
+            location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
+        .importPackages("dev.millrace");
   }
 }

@@ -30,7 +30,7 @@ class KillIT extends InProject {
           // Most of a run is Spark's, so some kills are aimed at the short steps after it.
           int aim = kill % 4;
           if (aim > 0) {
-            mill.awaitPhase(driver, aim == 1 ? "persisting" : "decided");
+            mill.awaitPhase(driver, aim == 1 ? "pinned" : "decided");
           }
           TimeUnit.MILLISECONDS.sleep(random.nextInt(List.of(8000, 150, 8, 1000).get(aim)));
           assertThat(driver.isAlive()).as(() -> "alive, with " + driver.output()).isTrue();

@@ -129,12 +129,16 @@ public final class Mill implements AutoCloseable {
 
   /** As in "decided", or "between runs". */
   String phase() {
-    return state()
+    return phase(state());
+  }
+
+  static String phase(Optional<WorkflowState> state) {
+    return state
         .map(WorkflowState::current)
         .map(
             run ->
                 run.phase() == CurrentRun.Phase.PLANNED && run.pinned()
-                    ? "persisting"
+                    ? "pinned"
                     : Values.label(run.phase()))
         .orElse("between runs");
   }

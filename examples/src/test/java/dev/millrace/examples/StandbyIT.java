@@ -23,7 +23,7 @@ class StandbyIT extends InProject {
         Mill mill = new Mill(project, server.getConnectString())) {
       try (Launched first = Launched.driver(project, "").awaitOutput("run 1");
           Launched second = Launched.driver(project, "").awaitOutput("waiting for the lease")) {
-        for (String phase : List.of("planned", "persisting", "decided")) {
+        for (String phase : List.of("planned", "pinned", "decided")) {
           Launched owner = mill.isOwnedBy(first) ? first : second;
           Launched standby = owner == first ? second : first;
           mill.awaitPhase(owner, phase);

@@ -85,7 +85,7 @@ class StateCommandsTest extends InProject {
     assertThat(project.command("state abandon", "--yes").failedWith(1))
         .contains("no unfinished run");
     assertThat(project.command("state move", "s", "--drop", "--yes").succeeded().out())
-        .contains("Forget the ledger");
+        .contains("Forget the position");
   }
 
   @Test

@@ -6,9 +6,14 @@ import static org.apache.spark.sql.functions.udf;
 import dev.millrace.ApplicationStartup;
 import dev.millrace.BatchTransaction;
 import dev.millrace.RunContext;
+import dev.millrace.StreamingTransaction;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
@@ -89,6 +94,33 @@ public final class Transactions {
           .spark()
           .udf()
           .register("shout", (UDF1<String, String>) text -> text + "!", DataTypes.StringType);
+    }
+  }
+
+  /** Hands the stream "s" on. */
+  public static final class PassOn implements StreamingTransaction {
+    @Override
+    public Dataset<Row> processStream(Map<String, Dataset<Row>> inputs, RunContext run) {
+      return inputs.get("s");
+    }
+  }
+
+  /** Renames the last staged file between staging and publishing. */
+  public static final class HideLastStaged implements BatchTransaction {
+    @Override
+    public Dataset<Row> processBatch(Map<String, Dataset<Row>> inputs, RunContext run) {
+      return inputs.get("s");
+    }
+
+    @Override
+    public void persistBatch(Dataset<Row> result, RunContext run) throws IOException {
+      try (Stream<Path> all = Files.walk(Path.of(run.params().getString("under")))) {
+        Path last =
+            all.filter(file -> file.toString().endsWith(".parquet"))
+                .max(Path::compareTo)
+                .orElseThrow();
+        Files.move(last, last.resolveSibling("_" + last.getFileName()));
+      }
     }
   }
 }

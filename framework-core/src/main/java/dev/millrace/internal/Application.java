@@ -6,10 +6,13 @@ import dev.millrace.MillraceException;
 import dev.millrace.RunListener;
 import dev.millrace.internal.config.AppConfig;
 import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.ContentHash;
 import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Engine;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Time;
@@ -138,6 +141,7 @@ public final class Application implements AutoCloseable {
   @Override
   public void close() {
     disconnect();
+    workflows.forEach(Workflow::rest);
     sparks.close();
   }
 
@@ -147,23 +151,28 @@ public final class Application implements AutoCloseable {
     Storage files = storage;
     ContentHash.Hasher hasher =
         inputs -> FileWork.map(sparks, inputs, String.class, file -> ContentHash.of(files, file));
-    List<FileSource> sources =
-        config.sources().stream()
-            .map(
-                source ->
-                    new FileSource(
-                        source.name(),
-                        source.files(),
-                        storage,
-                        Workflow.filesIn(storage, home),
-                        hasher,
-                        time))
-            .toList();
+    List<FileSource> sources = new ArrayList<>();
+    List<OffsetSource> topics = new ArrayList<>();
+    for (SourceConfig source : config.sources()) {
+      if (source.origin() instanceof Origin.InFiles origin) {
+        sources.add(
+            new FileSource(
+                source.name(),
+                origin.selection(),
+                storage,
+                Workflow.filesIn(storage, home),
+                hasher,
+                time));
+      } else if (source.origin() instanceof Origin.InTopic origin) {
+        topics.add(new OffsetSource(source.name(), origin));
+      }
+    }
     Engine engine =
         new SparkEngine(
-            new SparkEngine.Context(config, arguments, app.timeZone(), sparks, storage, listener));
+            new SparkEngine.Context(
+                config, arguments, app.timeZone(), sparks, storage, home, listener));
     return new Workflow(
-        config, app.environment().name(), arguments, storage, home, sources, engine, time);
+        config, app.environment().name(), arguments, storage, home, sources, topics, engine, time);
   }
 
   /** By default the state lies beside the config; with ZooKeeper, on the cluster's file system. */

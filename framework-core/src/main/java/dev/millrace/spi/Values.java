@@ -8,14 +8,21 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
+import dev.millrace.validation.Misfit;
+import dev.millrace.validation.TextStyle;
+import dev.millrace.validation.ValueParser;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.commons.text.CaseUtils;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Reads HOCON values strictly. Each method throws IllegalArgumentException for a bad one. */
 public final class Values {
@@ -57,6 +64,17 @@ public final class Values {
       return duration;
     } catch (ConfigException e) {
       throw new IllegalArgumentException("expected a duration such as 30s, 15m, 2h or 1d", e);
+    }
+  }
+
+  /** One moment, in any spelling that has one meaning. The zone is for a time that names none. */
+  public static Optional<Instant> moment(String text, ZoneId zone) {
+    try {
+      Object micros =
+          ValueParser.of(DataTypes.TimestampType, TextStyle.in(zone)).orElseThrow().parse(text);
+      return Optional.of(Instant.EPOCH.plus((Long) micros, ChronoUnit.MICROS));
+    } catch (Misfit e) {
+      return Optional.empty();
     }
   }
 

@@ -10,6 +10,7 @@ import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Decision;
 import dev.millrace.internal.run.Engine;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.support.Storage;
@@ -19,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -42,13 +44,14 @@ final class LineEngine implements Engine {
   }
 
   @Override
-  public Attempt begin(Plan plan, int attempt, Stamp stamp, Map<String, String> schemas) {
+  public Attempt begin(Plan plan, int attempt, Stamp stamp, Optional<Decision> last) {
     return new Attempt() {
       @Override
-      public Staged stage() {
+      public Staged stage(Runnable pin) {
         world.onStage.accept(plan);
         try {
-          return new Staged(manifests(plan, stamp), List.of(), List.of(), Map.of());
+          return new Staged(
+              manifests(plan, stamp), List.of(), List.of(), List.of(), Map.of(), null, Map.of());
         } catch (IOException e) {
           throw new UncheckedIOException(e);
         }

@@ -7,6 +7,7 @@ import dev.millrace.RunReport;
 import dev.millrace.internal.config.ConfigFolder;
 import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.Environment;
+import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.driver.Driver;
 import dev.millrace.internal.files.ContentHash;
@@ -115,7 +116,7 @@ public final class World {
                 it ->
                     new FileSource(
                         it.name(),
-                        it.files(),
+                        ((Origin.InFiles) it.origin()).selection(),
                         storage,
                         Workflow.filesIn(storage, home),
                         hasher,
@@ -128,6 +129,7 @@ public final class World {
         storage,
         home,
         sources,
+        List.of(),
         new LineEngine(this, config, storage, faults),
         time);
   }

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
 
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -60,6 +61,13 @@ public final class CheckedRows {
   /** Every reason to reject the row, as a {@link Problem#LIST}. */
   public Column problems() {
     return problems;
+  }
+
+  /** The rows with all of their problems filled in, and raw text only where there is one. */
+  public Dataset<Row> judged(Dataset<Row> rows) {
+    return rows.withColumn(Columns.PROBLEMS, when(rejected, problems).otherwise(Problem.none()))
+        .withColumn(
+            Columns.RAW, when(functions.size(col(Columns.PROBLEMS)).gt(0), col(Columns.RAW)));
   }
 
   /** A value that could not be read is null here, which is no second fault of the row. */

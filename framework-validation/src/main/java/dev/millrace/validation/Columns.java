@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.to_json;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -53,6 +54,13 @@ public final class Columns {
     return new StructType(
         Arrays.stream(schema.fields())
             .filter(field -> !BOOKKEEPING.contains(field.name()))
+            .toArray(StructField[]::new));
+  }
+
+  /** The fields of one schema, then those of another. */
+  public static StructType concat(StructType first, StructType second) {
+    return new StructType(
+        Stream.concat(Arrays.stream(first.fields()), Arrays.stream(second.fields()))
             .toArray(StructField[]::new));
   }
 

@@ -9,6 +9,7 @@ import dev.millrace.internal.files.Ledger;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.UnreadableFiles;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Lease;
@@ -23,12 +24,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 
-/** Repairs to what a workflow has read: {@code state skip} and {@code move}. */
+/** Repairs to what a workflow has read: {@code state skip}, {@code move} and {@code accept-gap}. */
 public final class LedgerRepairs {
   private final Workflow workflow;
   private final Lease lease;
@@ -84,18 +86,75 @@ public final class LedgerRepairs {
   public Change move(String from, String to) {
     Map<String, Position> positions = settledPositions();
     Position stored = take(positions, from);
-    List<String> names = workflow.incrementalSources().stream().map(FileSource::name).toList();
+    List<String> names = workflow.incrementalNames();
     if (!names.contains(to)) {
       throw new InvalidConfigException(
           "The config has no incremental source \"%s\". %s"
               .formatted(to, Names.suggest(to, names)));
     }
-    if (positions.containsKey(to) && !positions.get(to).ledger().isEmpty()) {
+    if (positions.containsKey(to) && !positions.get(to).isBlank()) {
       throw new InvalidConfigException(
-          "Source \"%1$s\" has a ledger already. Drop it first with \"millrace state move %1$s --drop\"."
+          "Source \"%1$s\" has a position already. Drop it first with \"millrace state move %1$s --drop\"."
               .formatted(to));
     }
-    FileSource source = workflow.incrementalSources().get(names.indexOf(to));
+    Optional<OffsetSource> topic = topic(to);
+    if (topic.isPresent() == (stored.offsets() == null)) {
+      throw new InvalidConfigException(
+          "Files and topics cannot share a position. Use \"millrace state move %s --drop\"."
+              .formatted(from));
+    }
+    if (topic.isEmpty()) {
+      return moveLedger(from, stored, to, positions);
+    }
+    Position adopted = topic.get().adopt(stored);
+    positions.put(to, adopted);
+    return new Change(
+        List.of(
+            "Give the offsets of \"%s\" in %s to source \"%s\" in %s."
+                .formatted(from, stored.location(), to, adopted.location())),
+        () -> lease.write(lease.state().withPositions(positions)));
+  }
+
+  /**
+   * Moves a topic's position over the offsets that no longer exist, and records which they were.
+   */
+  public Change acceptGap(String name) {
+    List<String> names = workflow.incrementalTopics().stream().map(OffsetSource::name).toList();
+    OffsetSource source =
+        topic(name)
+            .orElseThrow(
+                () ->
+                    new InvalidConfigException(
+                        "No incremental source \"%s\" reads a topic. %s"
+                            .formatted(name, Names.suggest(name, names))));
+    Map<String, Position> positions = settledPositions();
+    OffsetSource.Mended mended = source.withoutGaps(positions.get(name), now);
+    if (mended.gaps().isEmpty()) {
+      throw new MillraceException(
+          "Source \"%s\" has no gap, so there is nothing to do.".formatted(name));
+    }
+    positions.put(name, mended.position());
+    return new Change(
+        mended.gaps().stream()
+            .map(
+                gap ->
+                    "Accept that in topic %s, %s. Those records will reach no output."
+                        .formatted(source.topic(), gap))
+            .toList(),
+        () -> lease.write(lease.state().withPositions(positions)));
+  }
+
+  private Optional<OffsetSource> topic(String name) {
+    return workflow.incrementalTopics().stream().filter(it -> it.name().equals(name)).findFirst();
+  }
+
+  private Change moveLedger(
+      String from, Position stored, String to, Map<String, Position> positions) {
+    FileSource source =
+        workflow.incrementalSources().stream()
+            .filter(it -> it.name().equals(to))
+            .findFirst()
+            .orElseThrow();
     SourcePath path = source.path(variables);
     String location = path.base().toString();
     Ledger ledger = new Ledger(workflow.files());
@@ -137,7 +196,7 @@ public final class LedgerRepairs {
     Position stored = take(positions, source);
     return new Change(
         List.of(
-            "Forget the ledger of \"%s\" at %s. A source of that name will read every file that it finds."
+            "Forget the position of \"%s\" in %s. A source of that name will start as if it had never run."
                 .formatted(source, stored.location())),
         () -> lease.write(lease.state().withPositions(positions)));
   }
@@ -146,7 +205,7 @@ public final class LedgerRepairs {
     Position stored = positions.remove(source);
     if (stored == null) {
       throw new InvalidConfigException(
-          "The state has no ledger for \"%s\". %s"
+          "The state has no position for \"%s\". %s"
               .formatted(source, Names.suggest(source, positions.keySet())));
     }
     return stored;

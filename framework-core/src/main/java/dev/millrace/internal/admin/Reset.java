@@ -1,17 +1,19 @@
 package dev.millrace.internal.admin;
 
 import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.SinkConfig;
 import dev.millrace.internal.files.FileSource;
-import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.Sink;
 import dev.millrace.support.Words;
 import java.io.IOException;
 import java.time.Instant;
@@ -23,7 +25,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
@@ -51,22 +52,18 @@ public final class Reset {
    */
   public Change prepare(boolean markRead, long nextRun) {
     Set<Path> folders = io(this::folders);
-    List<Mark> marks =
-        folders.stream()
-            .flatMap(folder -> io(() -> target(folder).latestMark(workflow.name())).stream())
-            .toList();
+    List<Sink.Receipt> marks = marks(folders);
     long sequence =
-        LongStream.concat(
-                LongStream.of(old.committed().sequence()), marks.stream().mapToLong(Mark::sequence))
-            .max()
-            .orElseThrow();
+        marks.stream()
+            .mapToLong(Sink.Receipt::sequence)
+            .reduce(old.committed().sequence(), Math::max);
     Stream<Long> remembered =
         io(() -> workflow.history().latest(Integer.MAX_VALUE)).stream()
             .flatMap(entry -> Stream.ofNullable(entry.report().run()));
     long lastRun =
         Stream.of(
                 Stream.of(nextRun - 1, old.committed().lastRun()),
-                marks.stream().map(Mark::run),
+                marks.stream().map(Sink.Receipt::run),
                 remembered)
             .flatMap(ids -> ids)
             .max(Long::compare)
@@ -97,14 +94,54 @@ public final class Reset {
               ? "Mark as read " + what + "Any that no run has read will never be."
               : "Read again " + what + "An output that appends gets their rows again.");
     }
+    Map<String, Position> offsets = offsets(markRead, description);
     return new Change(
-        description, () -> apply(markRead ? present : Map.of(), folders, sequence, lastRun));
+        description,
+        () -> apply(markRead ? present : Map.of(), offsets, folders, sequence, lastRun));
   }
 
-  private void apply(Map<FileSource, Slice> read, Set<Path> folders, long sequence, long lastRun) {
+  /** The workflow's latest mark in each folder and server. */
+  private List<Sink.Receipt> marks(Set<Path> folders) {
+    List<Sink.Receipt> marks = new ArrayList<>();
+    for (Path folder : folders) {
+      io(() -> target(folder).latestMark(workflow.name()))
+          .ifPresent(it -> marks.add(new Sink.Receipt(it.stateId(), it.sequence(), it.run(), 0)));
+    }
+    for (SinkConfig sink : workflow.config().sinks()) {
+      sink.connection().receipt(sink.connection().target()).ifPresent(marks::add);
+    }
+    return marks;
+  }
+
+  private Map<String, Position> offsets(boolean markRead, List<String> description) {
+    Map<String, Position> offsets = new TreeMap<>();
+    for (OffsetSource source : workflow.incrementalTopics()) {
+      if (markRead) {
+        offsets.put(source.name(), source.atEnd(now));
+      }
+      description.add(
+          markRead
+              ? "Mark as read all that topic %s holds. Any record that no run has read will never be."
+                  .formatted(source.topic())
+              : "Read topic %s from where source \"%s\" starts. An output that appends may get rows again."
+                  .formatted(source.topic(), source.name()));
+    }
+    if (workflow.config().isStream()) {
+      description.add(
+          "Start every result of the stream empty: its open windows and totals are given up.");
+    }
+    return offsets;
+  }
+
+  private void apply(
+      Map<FileSource, Slice> read,
+      Map<String, Position> offsets,
+      Set<Path> folders,
+      long sequence,
+      long lastRun) {
     // Above every epoch that left a file, so that those files are swept.
     long epoch = Math.max(old.epoch(), workflow.files().highestEpoch()) + 1;
-    Map<String, Position> positions = new TreeMap<>();
+    Map<String, Position> positions = new TreeMap<>(offsets);
     read.forEach(
         (source, files) ->
             positions.put(

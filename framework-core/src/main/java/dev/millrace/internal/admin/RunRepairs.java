@@ -11,6 +11,7 @@ import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.run.Commit;
 import dev.millrace.internal.run.Decision;
+import dev.millrace.internal.run.Delivery;
 import dev.millrace.internal.run.Interruption;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.internal.run.Workflow;
@@ -18,16 +19,17 @@ import dev.millrace.internal.spark.Diversion;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.Sink;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.io.IOException;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
@@ -62,12 +64,12 @@ public final class RunRepairs {
     commit.requireOutputsKnown(plan);
     List<String> description = new ArrayList<>();
     description.add(
-        "Abandon run %s: roll it back and drop what it staged. The next run reads its files."
+        "Abandon run %s: roll it back and drop what it staged. The next run reads its input."
             .formatted(run.id()));
     if (run.pinned()) {
       description.add(
-          "Its persistBatch has begun, and the next run has another id: remove whatever"
-              + " rollbackBatch leaves of it.");
+          "It may have persisted rows, and the next run has another id: remove whatever its"
+              + " rollback leaves of them.");
     }
     return new Change(
         description,
@@ -88,7 +90,16 @@ public final class RunRepairs {
               .formatted(run.id()));
     }
     Decision decision = workflow.files().read(requireNonNull(run.decision()), Decision.class);
-    List<String> names = decision.manifests().stream().map(Manifest::name).toList();
+    for (Delivery delivery : decision.deliveries()) {
+      if (delivery.name().equals(name)) {
+        return divert(run, decision, delivery, spark);
+      }
+    }
+    List<String> names =
+        Stream.concat(
+                decision.manifests().stream().map(Manifest::name),
+                decision.deliveries().stream().map(Delivery::name))
+            .toList();
     if (!names.contains(name)) {
       throw new InvalidConfigException(
           "Run %s publishes no \"%s\". %s".formatted(run.id(), name, Names.suggest(name, names)));
@@ -125,6 +136,39 @@ public final class RunRepairs {
     return new Change(description, () -> io(() -> divert(run, decision, stuck, output, spark)));
   }
 
+  private Change divert(
+      CurrentRun run, Decision decision, Delivery delivery, Supplier<SparkSession> spark) {
+    Sink.Receipt whole = delivery.whole();
+    long sent =
+        workflow
+            .server(delivery.name())
+            .receipt(delivery.target())
+            .filter(
+                mark ->
+                    mark.stateId().equals(whole.stateId()) && mark.sequence() == whole.sequence())
+            .map(Sink.Receipt::rows)
+            .orElse(0L);
+    String rows = Words.count(whole.rows() - sent, "unsent row");
+    return new Change(
+        List.of(
+            "Keep the %s of \"%s\" as rejects in %s, and complete run %s."
+                .formatted(
+                    rows,
+                    delivery.name(),
+                    Storage.display(workflow.defaultRejects(delivery.name() + Diversion.SUFFIX)),
+                    run.id())),
+        () ->
+            io(
+                () ->
+                    complete(
+                        run,
+                        decision,
+                        delivery.name(),
+                        rows,
+                        List.of(
+                            Diversion.stage(workflow, spark.get(), delivery, sent, stamp(run))))));
+  }
+
   private RunReport divert(
       CurrentRun run,
       Decision decision,
@@ -132,49 +176,73 @@ public final class RunRepairs {
       Optional<OutputConfig> output,
       Supplier<SparkSession> spark)
       throws IOException {
-    WorkflowState state = lease.state();
-    List<Manifest> manifests = new ArrayList<>(decision.manifests());
-    List<URI> targets = new ArrayList<>(decision.targets());
-    manifests.remove(stuck.manifest());
-    Stamp stamp =
-        new Stamp(
-            workflow.name(),
-            state.identity().stateId(),
-            state.epoch(),
-            state.committed().sequence(),
-            run.id());
-    stuck.remainder(workflow.storage(), stamp).ifPresent(manifests::add);
+    List<Manifest> instead = new ArrayList<>();
+    stuck.remainder(workflow.storage(), stamp(run)).ifPresent(instead::add);
     if (!stuck.staged().isEmpty()) {
-      Manifest rejects =
+      instead.add(
           Diversion.stage(
-              workflow, spark.get(), output.orElseThrow(), stuck.manifest(), stuck.staged(), stamp);
-      manifests.add(rejects);
-      targets.add(rejects.target());
+              workflow,
+              spark.get(),
+              output.orElseThrow(),
+              stuck.manifest(),
+              stuck.staged(),
+              stamp(run)));
     }
+    return complete(
+        run,
+        decision,
+        stuck.manifest().name(),
+        Words.count(stuck.staged().size(), "file"),
+        instead);
+  }
+
+  /** Completes the run with other manifests in the place of one output. */
+  private RunReport complete(
+      CurrentRun run, Decision decision, String output, String diverted, List<Manifest> instead) {
     RunReport was = decision.report();
-    String name = stuck.manifest().name();
-    List<String> notes = new ArrayList<>(was.notes());
-    notes.add(
-        "output %s: %s diverted to the rejects"
-            .formatted(name, Words.count(stuck.staged().size(), "file")));
-    List<RunReport.Output> outputs =
-        was.outputs().stream().filter(it -> !it.name().equals(name)).toList();
     RunReport report =
         new RunReport(
-            was.workflow(),
-            was.environment(),
-            was.outcome(),
-            was.run(),
-            was.time(),
-            was.millis(),
-            was.datasets(),
-            outputs,
-            notes,
-            null);
-    Decision next = new Decision(decision.at(), report, manifests, decision.schemas(), targets);
+                was.workflow(),
+                was.environment(),
+                was.outcome(),
+                was.run(),
+                was.time(),
+                was.millis(),
+                was.datasets(),
+                was.outputs().stream().filter(it -> !it.name().equals(output)).toList(),
+                was.late(),
+                was.notes(),
+                null)
+            .withNotes(
+                List.of("output %s: %s diverted to the rejects".formatted(output, diverted)));
+    Decision next =
+        new Decision(
+            decision.at(),
+            report,
+            Stream.concat(
+                    decision.manifests().stream().filter(it -> !it.name().equals(output)),
+                    instead.stream())
+                .toList(),
+            decision.schemas(),
+            Stream.concat(decision.targets().stream(), instead.stream().map(Manifest::target))
+                .toList(),
+            decision.deliveries().stream().filter(it -> !it.name().equals(output)).toList(),
+            decision.stream());
+    WorkflowState state = lease.state();
     lease.write(
         state.withCurrent(run.decided(workflow.files().write(state.epoch(), "decision", next))));
     return commit.complete(workflow.files().read(run.plan(), Plan.class), next);
+  }
+
+  /** The stamp of the decided run, which has taken its sequence number already. */
+  private Stamp stamp(CurrentRun run) {
+    WorkflowState state = lease.state();
+    return new Stamp(
+        workflow.name(),
+        state.identity().stateId(),
+        state.epoch(),
+        state.committed().sequence(),
+        run.id());
   }
 
   /** A rollback that always throws is one of the things that this command is a way out of. */

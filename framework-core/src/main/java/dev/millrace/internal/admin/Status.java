@@ -4,7 +4,9 @@ import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.driver.Upstreams;
 import dev.millrace.internal.files.Ledger;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Decision;
+import dev.millrace.internal.run.StreamMarks;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
@@ -12,13 +14,16 @@ import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.Range;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
 
@@ -81,7 +86,51 @@ public final class Status {
       line("waits for", upstreams.reasons());
     }
     state.committed().positions().forEach(this::source);
+    workflow
+        .lastDecision(state)
+        .map(Decision::stream)
+        .ifPresent(marks -> marks.queries().forEach(this::query));
     return lines;
+  }
+
+  private void query(String result, StreamMarks.Query query) {
+    line(
+        "result " + result,
+        "keeps state"
+            + (query.watermark().equals(Instant.EPOCH)
+                ? ""
+                : "; watermark " + time(query.watermark())));
+  }
+
+  /** The offsets are shown even if the brokers cannot say how far they lag. */
+  private void offsets(String name, Position position, Position.Offsets offsets) {
+    Map<Integer, Range> lag = new TreeMap<>();
+    String summary = "";
+    try {
+      for (OffsetSource source : workflow.incrementalTopics()) {
+        if (source.name().equals(name)) {
+          lag.putAll(source.lag(position));
+          summary = ", lag " + Words.number(lag.values().stream().mapToLong(Range::size).sum());
+        }
+      }
+    } catch (MillraceException e) {
+      summary = ", lag unknown. " + e.getMessage();
+    }
+    line("source " + name, position.location() + summary);
+    Map<Integer, Long> next = new TreeMap<>(offsets.next());
+    lag.forEach((partition, range) -> next.putIfAbsent(partition, range.from()));
+    next.forEach(
+        (partition, offset) ->
+            line(
+                "",
+                "partition %s   offset %s%s"
+                    .formatted(
+                        partition,
+                        offset,
+                        Optional.ofNullable(lag.get(partition))
+                            .map(it -> "   lag " + Words.number(it.size()))
+                            .orElse(""))));
+    offsets.gaps().forEach(gap -> line("", gap));
   }
 
   private void lastRun(WorkflowState state) {
@@ -109,6 +158,10 @@ public final class Status {
   }
 
   private void source(String name, Position position) {
+    if (position.offsets() != null) {
+      offsets(name, position, position.offsets());
+      return;
+    }
     Ledger ledger = new Ledger(workflow.files());
     ledger.load(position.ledger());
     line(
@@ -122,7 +175,7 @@ public final class Status {
     return switch (run.phase()) {
       case PLANNED -> hasDriver ? "running" : "was cut off; the next run recovers it";
       case ABORTED -> "aborted; its rollback is still to be done";
-      case ROLLED_BACK -> "failed after persistBatch began; it is tried again with the same files";
+      case ROLLED_BACK -> "failed after it began to persist; it is tried again with the same input";
       case DECIDED -> "decided; it must be published before anything new is read";
     };
   }

@@ -35,7 +35,9 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin private ConfigOptions config = new ConfigOptions();
 
-  @Option(names = "--once", description = "Runs once, whatever the schedule.")
+  @Option(
+      names = "--once",
+      description = "Runs once, whatever the schedule. A stream reads what is there, and exits.")
   private boolean once;
 
   @Option(

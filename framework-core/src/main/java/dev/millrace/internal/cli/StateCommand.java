@@ -9,6 +9,7 @@ import dev.millrace.internal.admin.Change;
 import dev.millrace.internal.admin.LedgerRepairs;
 import dev.millrace.internal.admin.Reset;
 import dev.millrace.internal.admin.RunRepairs;
+import dev.millrace.internal.admin.StreamRepairs;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.Json;
@@ -86,9 +87,9 @@ final class StateCommand {
       description = "Starts a new state after the old one was lost or restored.")
   int reset(
       @Mixin Consent consent,
-      @Option(names = "--mark-read", description = "The files that are there now count as read.")
+      @Option(names = "--mark-read", description = "What is there now counts as read.")
           boolean markRead,
-      @Option(names = "--read-again", description = "The next run reads every file.")
+      @Option(names = "--read-again", description = "Each source starts as if it had never run.")
           boolean readAgain,
       @Option(
               names = "--next-run",
@@ -107,7 +108,7 @@ final class StateCommand {
 
   @Command(
       name = "abandon",
-      description = "Aborts an undecided run, so that its files are planned afresh.")
+      description = "Aborts an undecided run, so that its input is planned afresh.")
   int abandon(@Mixin Consent consent) {
     return change(
         consent.config.loadWithClasses(one(consent.config), consent.arguments),
@@ -150,13 +151,13 @@ final class StateCommand {
 
   @Command(
       name = "move",
-      description = "Gives a ledger to a source that was renamed or repointed, or drops it.")
+      description = "Gives a position to a source that was renamed or repointed, or drops it.")
   int move(
       @Mixin Consent consent,
       @Parameters(
               index = "0",
               paramLabel = "SOURCE",
-              description = "The name under which the ledger is stored.")
+              description = "The name under which the position is stored.")
           String from,
       @Parameters(
               index = "1",
@@ -164,7 +165,7 @@ final class StateCommand {
               paramLabel = "NEW_NAME",
               description = "The source's name now, if it has another.")
           @Nullable String to,
-      @Option(names = "--drop", description = "Forgets the ledger instead.") boolean drop) {
+      @Option(names = "--drop", description = "Forgets the position instead.") boolean drop) {
     if (drop && to != null) {
       throw new InvalidConfigException("Give either NEW_NAME or --drop.");
     }
@@ -174,6 +175,29 @@ final class StateCommand {
           LedgerRepairs repairs = new LedgerRepairs(workflow, lease);
           return drop ? repairs.drop(from) : repairs.move(from, requireNonNullElse(to, from));
         });
+  }
+
+  @Command(
+      name = "accept-gap",
+      description = "Goes on without the records that a topic has lost before they were read.")
+  int acceptGap(
+      @Mixin Consent consent,
+      @Parameters(paramLabel = "SOURCE", description = "The source that reads the topic.")
+          String source) {
+    return change(
+        consent,
+        (application, workflow, lease) -> new LedgerRepairs(workflow, lease).acceptGap(source));
+  }
+
+  @Command(
+      name = "forget",
+      description = "Gives up the state that one of a stream's results keeps.")
+  int forget(
+      @Mixin Consent consent,
+      @Parameters(paramLabel = "RESULT", description = "The transaction's name.") String result) {
+    return change(
+        consent,
+        (application, workflow, lease) -> new StreamRepairs(workflow, lease).forget(result));
   }
 
   private int change(Consent consent, Repair repair) {

@@ -17,14 +17,18 @@ final class Summary {
   private static final int REASONS = 5;
   private static final String GAP = "   ";
 
+  private static final String RESULT = "result ";
+
   private Summary() {}
 
   static List<String> of(RunReport report) {
     List<String> lines = new ArrayList<>(List.of(headline(report)));
     int width =
-        Stream.concat(
+        Stream.of(
                 report.datasets().stream().map(Summary::label),
+                report.late().keySet().stream().map(name -> RESULT + name),
                 report.outputs().stream().map(Summary::label))
+            .flatMap(labels -> labels)
             .mapToInt(String::length)
             .max()
             .orElse(0);
@@ -37,6 +41,11 @@ final class Summary {
         line.accept("", "rejects are in " + counts.rejectsPath());
       }
     }
+    report
+        .late()
+        .forEach(
+            (name, rows) ->
+                line.accept(RESULT + name, Words.count(rows, "row") + " dropped as late"));
     for (RunReport.Output output : report.outputs()) {
       String mode = output.mode().equals("append") ? "" : GAP + "(" + output.mode() + ")";
       line.accept(label(output), Words.count(output.rows(), "row") + GAP + output.path() + mode);
@@ -63,7 +72,11 @@ final class Summary {
   }
 
   private static String counts(RunReport.Counts counts) {
-    String files = counts.kind().equals("source") ? Words.count(counts.files(), "file") + GAP : "";
+    String parts =
+        counts.offsets() == null
+            ? Words.count(counts.files(), "file")
+            : Words.count(counts.offsets().size(), "partition");
+    String files = counts.kind().equals("source") ? parts + GAP : "";
     return files
         + String.join(
             GAP,

@@ -2,6 +2,8 @@ package dev.millrace.internal.config;
 
 import dev.millrace.ApplicationStartup;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Source;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -24,6 +26,7 @@ public record AppConfig(
     Optional<UserClass<ApplicationStartup>> startup,
     Map<String, String> sparkConf,
     Map<String, String> hadoopConf,
+    Map<String, Map<String, String>> formatConf,
     ZoneId timeZone) {
 
   private static final Option<String> APP_NAME =
@@ -75,6 +78,7 @@ public record AppConfig(
         block.find(STARTUP),
         spark,
         block.get(HADOOP_CONF),
+        formatConf(block),
         block.get(TIME_ZONE));
   }
 
@@ -82,6 +86,20 @@ public record AppConfig(
   @Override
   public String toString() {
     return "AppConfig[" + environment.name() + "]";
+  }
+
+  /** For each format that talks to a server, the block such as {@code kafkaConf}. */
+  private static Map<String, Map<String, String>> formatConf(Block block) {
+    Map<String, Map<String, String>> blocks = new TreeMap<>();
+    for (String format : new Formats(List.of(Source.class, Sink.class)).names()) {
+      blocks.put(
+          format,
+          block.get(
+              Option.properties(
+                      format + "Conf", "The defaults of every source and output of this format.")
+                  .secret()));
+    }
+    return blocks;
   }
 
   private static String namespace(String name) {

@@ -100,7 +100,9 @@ public final class ConfigLoader {
     Optional<Hocon.Parsed> parsed = file.flatMap(new Hocon(arguments, fallbacks, problems)::parse);
     Block block =
         new Block(
-            parsed.map(Hocon.Parsed::root).orElse(ConfigFactory.empty().root()), "", problems);
+            parsed.map(Hocon.Parsed::root).map(Trapezium::app).orElse(ConfigFactory.empty().root()),
+            "",
+            problems);
     AppConfig app = AppConfig.read(block, environment, folder.path());
     parsed.ifPresent(it -> noteReferences(it, block));
     block.finish();
@@ -123,7 +125,8 @@ public final class ConfigLoader {
               block.finish();
               if (problems.count() == before && !workflow.hasEffect()) {
                 block.refuse(
-                    "the workflow writes nothing. Add outputs, or a transaction with a class");
+                    "the workflow writes nothing. Add outputs, or a transaction with a "
+                        + (workflow.isStream() ? "persistStream" : "class"));
               }
               return workflow;
             });

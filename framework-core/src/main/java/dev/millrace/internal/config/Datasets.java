@@ -56,6 +56,11 @@ public final class Datasets {
     return find(name);
   }
 
+  /** Whether it is known, and made from no incremental source. */
+  boolean isStatic(String name) {
+    return Set.of().equals(origins.get(name));
+  }
+
   Set<String> incrementalSourcesOf(Collection<String> datasets) {
     Set<String> sources = new TreeSet<>();
     datasets.forEach(name -> sources.addAll(origins.getOrDefault(name, Set.of())));

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
 
 /** A block that is being rewritten. Every value in it keeps a line of the user's file. */
 final class Draft {
@@ -56,6 +57,23 @@ final class Draft {
 
   Optional<ConfigValue> take(String key) {
     return Optional.ofNullable(values.remove(key));
+  }
+
+  Optional<ConfigValue> peek(String key) {
+    return Optional.ofNullable(values.get(key));
+  }
+
+  /** Takes a key with dots, whether it was written in quotes or not. */
+  Optional<ConfigValue> takePath(String path) {
+    String first = StringUtils.substringBefore(path, ".");
+    if (has(path) || first.equals(path)) {
+      return take(path);
+    }
+    Optional<Draft> inner = takeBlock(first);
+    Optional<ConfigValue> value =
+        inner.flatMap(it -> it.takePath(StringUtils.substringAfter(path, ".")));
+    inner.filter(it -> !it.values.isEmpty()).ifPresent(rest -> put(first, rest.done()));
+    return value;
   }
 
   Optional<Draft> takeBlock(String key) {

@@ -2,7 +2,6 @@ package dev.millrace.internal.config;
 
 import dev.millrace.spi.Option;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,8 +32,6 @@ public record FileSelection(
 
   private static final Option<Map<String, String>> PATH =
       Locations.option("The file, folder or glob to read.");
-  private static final Option<Boolean> INCREMENTAL =
-      Option.bool("incremental", "Whether a run reads only new files.").orElse(true);
   private static final Option<Duration> SETTLE_TIME =
       Option.duration("settleTime", "How long a file must stay unchanged before it is read.")
           .orElse(Duration.ofSeconds(2));
@@ -49,26 +46,25 @@ public record FileSelection(
   private static final Option<OnBadFile> ON_BAD_FILE =
       Option.choice("onBadFile", OnBadFile.class, "What to do when a file cannot be read.")
           .orElse(OnBadFile.FAIL);
-  private static final Option<Duration> EXPECT_NEW_WITHIN =
-      Option.duration("expectNewWithin", "Fails a run when no file has come for this long.");
 
-  static FileSelection read(Block block, Locations locations, Timing timing, ZoneId zone) {
-    boolean incremental = block.get(INCREMENTAL);
-    for (Option<?> option : List.of(MAX_FILES, ON_CHANGE, EXPECT_NEW_WITHIN, DateGrouping.BLOCK)) {
+  static FileSelection read(Block block, Scope scope) {
+    boolean incremental = block.get(Origin.INCREMENTAL);
+    for (Option<?> option :
+        List.of(MAX_FILES, ON_CHANGE, Origin.EXPECT_NEW_WITHIN, DateGrouping.BLOCK)) {
       if (!incremental && block.has(option)) {
         block.refuse(option, option.name() + " needs incremental = true. Remove one of the two");
       }
     }
     return new FileSelection(
-        locations.resolve(block, PATH).orElse(""),
+        scope.locations().resolve(block, PATH).orElse(""),
         incremental,
         block.get(SETTLE_TIME),
         block.find(READY_MARKER),
         block.find(MAX_FILES),
         block.get(ON_CHANGE),
         block.get(ON_BAD_FILE),
-        block.find(EXPECT_NEW_WITHIN),
-        DateGrouping.read(block, timing, zone));
+        block.find(Origin.EXPECT_NEW_WITHIN),
+        DateGrouping.read(block, scope.timing(), scope.app().timeZone()));
   }
 
   private static String marker(String text) {

@@ -34,8 +34,10 @@ final class FolderClaims {
   }
 
   void source(Block block, SourceConfig source) {
-    Use use = source.files().incremental() ? Use.READ_NEW : Use.READ_ALL;
-    claim(block, "source \"" + source.name() + "\"", use, source.files().path());
+    if (source.origin() instanceof Origin.InFiles files) {
+      Use use = files.incremental() ? Use.READ_NEW : Use.READ_ALL;
+      claim(block, "source \"" + source.name() + "\"", use, files.selection().path());
+    }
     rejects(block, source.name(), source.validation());
   }
 
@@ -45,8 +47,10 @@ final class FolderClaims {
         .ifPresent(path -> claim(block, "the rejects of \"" + dataset + "\"", Use.REJECTS, path));
   }
 
-  void output(Block block, OutputConfig output) {
-    claim(block, "output \"" + output.name() + "\"", Use.OUTPUT, output.path());
+  void output(Block block, Outlet outlet) {
+    if (outlet instanceof OutputConfig output) {
+      claim(block, "output \"" + output.name() + "\"", Use.OUTPUT, output.path());
+    }
   }
 
   private void claim(Block block, String owner, Use use, String path) {

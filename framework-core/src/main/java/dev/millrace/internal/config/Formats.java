@@ -6,23 +6,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.TreeMap;
 
-/** The formats on the classpath. */
-final class Formats<T extends Format> {
+/** The formats on the classpath that serve one end of a workflow. */
+final class Formats {
   static final Option<String> FORMAT =
-      Option.string("format", "The format of the files, such as csv or parquet.");
+      Option.string("format", "The format, such as csv, parquet or kafka.");
 
-  private final Map<String, T> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Format> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  Formats(Class<T> kind) {
-    ServiceLoader.load(kind).forEach(format -> byName.putIfAbsent(format.name(), format));
+  Formats(List<Class<? extends Format>> kinds) {
+    for (Class<? extends Format> kind : kinds) {
+      ServiceLoader.load(kind).forEach(format -> byName.putIfAbsent(format.name(), format));
+    }
+  }
+
+  Set<String> names() {
+    return byName.keySet();
   }
 
   /** The block's format, whose keys the block then accepts. */
-  Optional<T> of(Block block) {
+  Optional<Format> of(Block block) {
     Optional<String> name = block.require(FORMAT);
-    Optional<T> format = name.map(byName::get);
+    Optional<Format> format = name.map(byName::get);
     if (name.isPresent() && format.isEmpty()) {
       block.refuse(
           FORMAT,
@@ -30,7 +37,7 @@ final class Formats<T extends Format> {
               .formatted(name.get(), Names.suggest(name.get(), byName.keySet())));
     }
     // One wrong format should not make each of its keys a problem too.
-    for (T candidate : format.map(List::of).orElse(List.copyOf(byName.values()))) {
+    for (Format candidate : format.map(List::of).orElse(List.copyOf(byName.values()))) {
       block.allow(candidate.options().stream().map(Option::name).toList());
     }
     return format;

@@ -93,6 +93,6 @@ final class HoconTraps {
   }
 
   private static String shortName(String path) {
-    return path.replaceAll("^(.*\\.)?(sparkConf|hadoopConf|options|params|[0-9]+)\\.", "");
+    return path.replaceAll("^(.*\\.)?(\\w+Conf|kafka|options|params|[0-9]+)\\.", "");
   }
 }

@@ -8,12 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * One entry of {@code outputs}.
- *
- * @param from the dataset that it receives
- * @param incrementalSources the incremental sources that this dataset is made from
- */
+/** One entry of {@code outputs} that goes to files. */
 public record OutputConfig(
     String name,
     String from,
@@ -24,10 +19,10 @@ public record OutputConfig(
     Mode mode,
     List<String> partitionBy,
     String filePrefix,
-    Optional<Integer> coalesce,
-    Optional<Integer> repartition,
+    Spread spread,
     boolean verifyCounts,
-    SchemaChange schemaChange) {
+    SchemaChange schemaChange)
+    implements Outlet {
 
   /** What happens to the files that are already there. */
   public enum Mode {
@@ -42,8 +37,6 @@ public record OutputConfig(
     ADD
   }
 
-  private static final Option<String> FROM =
-      Option.string("from", "The source or transaction whose rows are written.");
   private static final Option<Map<String, String>> PATH = Locations.option("The folder to write.");
   private static final Option<Mode> MODE =
       Option.choice("mode", Mode.class, "What happens to the files that are there.")
@@ -57,8 +50,6 @@ public record OutputConfig(
       Option.string("filePrefix", "The start of each file's name.")
           .map(OutputConfig::prefix)
           .orElse("part-");
-  private static final Option<Integer> COALESCE =
-      Option.integer("coalesce", 1, "Merges the partitions down to this many, with no shuffle.");
   private static final Option<Boolean> VERIFY_COUNTS =
       Option.bool("verifyCounts", "Reads the files back and counts before publishing.")
           .orElse(false);
@@ -66,56 +57,46 @@ public record OutputConfig(
       Option.choice("schemaChange", SchemaChange.class, "What to do about a new column.")
           .orElse(SchemaChange.FAIL);
 
+  /** A dataset is complete if each run gives all of it, whatever its sources are. */
   static Optional<OutputConfig> read(
       String name,
+      String from,
+      boolean complete,
       Block block,
-      Formats<FileWriter> formats,
-      Datasets datasets,
-      Locations locations) {
-    Datasets.checkName(block, name);
-    String from = block.require(FROM).flatMap(it -> datasets.require(block, FROM, it)).orElse("");
-    Set<String> incremental = datasets.incrementalSourcesOf(List.of(from));
+      Optional<FileWriter> writer,
+      Scope scope) {
+    Set<String> incremental = scope.datasets().incrementalSourcesOf(List.of(from));
     Mode mode = block.get(MODE);
-    if (!block.get(LATEST_ONLY) && mode != Mode.APPEND && !incremental.isEmpty()) {
+    if (!block.get(LATEST_ONLY) && mode != Mode.APPEND && !incremental.isEmpty() && !complete) {
       block.refuse(
           MODE,
-          "%s would erase earlier runs' rows, because \"%s\" reads only new files. Set incremental = false there, or latestOnly = true here"
+          "%s would erase earlier runs' rows, because \"%s\" reads only what is new. Set incremental = false there, or latestOnly = true here"
               .formatted(Values.label(mode), incremental.iterator().next()));
     }
     List<String> partitionBy = block.get(PARTITION_BY);
     if (mode == Mode.REPLACE_PARTITIONS && partitionBy.isEmpty()) {
       block.refuse(MODE, "replacePartitions needs partitionBy");
     }
-    if (block.has(COALESCE) && block.has(Shape.REPARTITION)) {
-      block.refuse(COALESCE, "coalesce and repartition exclude each other. Remove one");
-    }
-    Optional<String> path = locations.resolve(block, PATH);
+    Optional<String> path = scope.locations().resolve(block, PATH);
     String prefix = block.get(FILE_PREFIX);
-    Optional<Integer> coalesce = block.find(COALESCE);
-    Optional<Integer> repartition = block.find(Shape.REPARTITION);
+    Spread spread = Spread.read(block);
     boolean verify = block.get(VERIFY_COUNTS);
     SchemaChange change = block.get(SCHEMA_CHANGE);
-    Optional<OutputConfig> config =
-        formats
-            .of(block)
-            .map(
-                format ->
-                    new OutputConfig(
-                        name,
-                        from,
-                        incremental,
-                        format.name(),
-                        format.configure(block),
-                        path.orElse(""),
-                        mode,
-                        partitionBy,
-                        prefix,
-                        coalesce,
-                        repartition,
-                        verify,
-                        change));
-    block.finish();
-    return config;
+    return writer.map(
+        format ->
+            new OutputConfig(
+                name,
+                from,
+                incremental,
+                format.name(),
+                format.configure(block),
+                path.orElse(""),
+                mode,
+                partitionBy,
+                prefix,
+                spread,
+                verify,
+                change));
   }
 
   private static String prefix(String text) {

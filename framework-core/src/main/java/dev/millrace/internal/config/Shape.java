@@ -17,6 +17,9 @@ public record Shape(Optional<String> cache, Optional<Integer> repartition) {
   private static final Option<String> CACHE =
       Option.string("cache", "True, false or a Spark storage level.").map(Shape::level);
 
+  /** Neither cached by choice nor shuffled. */
+  public static final Shape AS_IT_COMES = new Shape(Optional.empty(), Optional.empty());
+
   static Shape read(Block block) {
     return new Shape(block.find(CACHE), block.find(REPARTITION));
   }

@@ -2,14 +2,18 @@ package dev.millrace.internal.config;
 
 import com.typesafe.config.ConfigObject;
 import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.spi.Source;
+import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlSyntax;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -18,60 +22,54 @@ import org.apache.spark.sql.types.StructType;
  * One entry of {@code sources}.
  *
  * @param schema the declared columns, if any
- * @param addColumns those of {@code _file} and {@code _line} that its rows get
+ * @param added the columns of {@code addColumns}
  */
 public record SourceConfig(
     String name,
-    FileSelection files,
-    FileReader.Reading reading,
+    Origin origin,
     Optional<StructType> schema,
-    List<String> addColumns,
+    StructType added,
     ValidationConfig validation,
     Shape shape) {
-
   /** The column with a row's file. */
   public static final String FILE_COLUMN = "_file";
 
-  /** The column with a row's line. */
-  public static final String LINE_COLUMN = "_line";
-
+  private static final StructType OF_FILES =
+      new StructType().add(FILE_COLUMN, DataTypes.StringType).add("_line", DataTypes.LongType);
   private static final Option<StructType> SCHEMA = FileReader.SCHEMA.map(SourceConfig::schema);
   private static final Option<List<String>> ADD_COLUMNS =
-      Option.strings("addColumns", "Any of _file and _line.")
-          .map(SourceConfig::added)
-          .orElse(List.of());
+      Option.strings("addColumns", "Columns that say where each row came from, such as _file.");
   private static final Option<ConfigObject> SPARK_OPTIONS =
       Block.option("options", "Options in the spelling of Spark's reader.");
 
-  static Optional<SourceConfig> read(
-      String name,
-      Block block,
-      Formats<FileReader> formats,
-      Locations locations,
-      Timing timing,
-      ZoneId zone) {
+  static Optional<SourceConfig> read(String name, Block block, Formats formats, Scope scope) {
     Optional<StructType> schema = block.find(SCHEMA);
-    List<String> added = block.get(ADD_COLUMNS);
-    FileSelection files = FileSelection.read(block, locations, timing, zone);
+    Optional<Format> format = formats.of(block);
+    StructType addable = format.orElse(null) instanceof Source topic ? topic.addable() : OF_FILES;
+    StructType added =
+        block.find(ADD_COLUMNS.map(names -> added(names, addable))).orElse(new StructType());
     ValidationConfig validation =
         ValidationConfig.read(
-            block, schema.map(own -> withAdded(own, added)).orElse(null), locations);
+            block, schema.map(own -> Columns.concat(own, added)).orElse(null), scope);
     Shape shape = Shape.read(block);
-    Optional<FileReader.Reading> reading =
-        formats
-            .of(block)
-            .map(format -> format.configure(settings(block, format), schema.orElse(null), zone));
-    block.finish();
-    return reading.map(it -> new SourceConfig(name, files, it, schema, added, validation, shape));
-  }
-
-  /** The columns followed by those of {@code addColumns}. */
-  public static StructType withAdded(StructType schema, List<String> added) {
-    StructType all = schema;
-    for (String column : added) {
-      all = all.add(column, column.equals(FILE_COLUMN) ? DataTypes.StringType : DataTypes.LongType);
+    ZoneId zone = scope.app().timeZone();
+    Optional<Origin> origin;
+    if (format.orElse(null) instanceof Source topic) {
+      OffsetSelection offsets = OffsetSelection.read(block, zone);
+      origin =
+          topic
+              .configure(block, schema.orElse(null), added, scope.site(name, topic))
+              .map(connection -> new Origin.InTopic(offsets, connection));
+    } else {
+      FileSelection files = FileSelection.read(block, scope);
+      origin =
+          format
+              .map(FileReader.class::cast)
+              .map(it -> it.configure(settings(block, it), schema.orElse(null), zone))
+              .map(reading -> new Origin.InFiles(files, reading));
     }
-    return all;
+    block.finish();
+    return origin.map(it -> new SourceConfig(name, it, schema, added, validation, shape));
   }
 
   private static Settings settings(Block block, FileReader format) {
@@ -96,10 +94,15 @@ public record SourceConfig(
     return schema;
   }
 
-  private static List<String> added(List<String> columns) {
-    if (!Set.of(FILE_COLUMN, LINE_COLUMN).containsAll(columns)) {
-      throw new IllegalArgumentException("expected _file, _line or both");
-    }
-    return columns.stream().distinct().toList();
+  private static StructType added(List<String> names, StructType addable) {
+    Supplier<IllegalArgumentException> unknown =
+        () ->
+            new IllegalArgumentException(
+                "expected any of " + String.join(", ", addable.fieldNames()));
+    return new StructType(
+        names.stream()
+            .map(name -> Columns.find(addable, name).orElseThrow(unknown))
+            .distinct()
+            .toArray(StructField[]::new));
   }
 }

@@ -43,8 +43,16 @@ public record Timing(
       Option.duration("retryDelay", "The pause before the first retry.")
           .orElse(Duration.ofSeconds(10));
 
-  static Timing read(Block block, ZoneId zone) {
-    Optional<Duration> batchTime = block.find(BATCH_TIME);
+  private static final Duration STREAM_TIME = Duration.ofSeconds(1);
+
+  static Timing read(Block block, RunMode mode, ZoneId zone) {
+    Optional<Duration> batchTime =
+        block
+            .find(BATCH_TIME)
+            .or(
+                () ->
+                    Optional.of(STREAM_TIME)
+                        .filter(it -> mode == RunMode.STREAM && !block.has(CRON)));
     Optional<Schedule> cron = block.find(CRON.map(text -> new CronSchedule(text, zone)));
     UnaryOperator<Instant> start =
         block.find(START_DELAY.map(text -> start(text, zone))).orElse(UnaryOperator.identity());

@@ -3,7 +3,6 @@ package dev.millrace.internal.config;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
-import dev.millrace.BatchTransaction;
 import dev.millrace.spi.Option;
 import dev.millrace.validation.SqlSyntax;
 import java.util.ArrayList;
@@ -19,11 +18,12 @@ import java.util.Set;
  * One entry of {@code transactions}. It has either a class or SQL.
  *
  * @param inputs the datasets that it reads
- * @param persist whether its {@code persistBatch} is called
+ * @param persist whether its {@code persistBatch} or {@code persistStream} is called
  */
 public record TransactionConfig(
     String name,
-    Optional<UserClass<BatchTransaction>> code,
+    RunMode mode,
+    Optional<UserClass<?>> code,
     Optional<String> sql,
     List<String> inputs,
     Config params,
@@ -33,8 +33,7 @@ public record TransactionConfig(
 
   static final Option<String> NAME = Option.string("name", "The name of its result.");
 
-  private static final Option<UserClass<BatchTransaction>> CLASS =
-      UserClass.option("class", BatchTransaction.class, "A class or Scala object.");
+  private static final Option<String> CLASS = Option.string("class", "A class or Scala object.");
   private static final Option<String> SQL =
       Option.string("sql", "A query over the earlier datasets.");
   private static final Option<List<String>> INPUTS =
@@ -42,14 +41,10 @@ public record TransactionConfig(
   private static final Option<ConfigObject> PARAMS =
       Block.option("params", "Settings for the class, as RunContext.params().");
   private static final Option<Boolean> PERSIST =
-      Option.bool("persist", "Whether persistBatch is called.").orElse(true);
+      Option.bool("persist", "Whether persistBatch or persistStream is called.").orElse(true);
 
-  static TransactionConfig read(
-      Block block,
-      Datasets datasets,
-      List<String> sources,
-      Locations locations,
-      Map<String, String> variables) {
+  static TransactionConfig read(Block block, List<String> sources, Scope scope) {
+    Datasets datasets = scope.datasets();
     String name = block.require(NAME).orElse("unnamed");
     if (block.has(CLASS) == block.has(SQL)) {
       block.refuse("give either class or sql");
@@ -59,21 +54,22 @@ public record TransactionConfig(
     for (String input : block.find(INPUTS).orElse(sql.isPresent() ? List.of() : sources)) {
       datasets.require(block, INPUTS, input).ifPresent(inputs::add);
     }
-    sql.ifPresent(query -> inputs.addAll(tables(block, query, datasets, variables)));
+    sql.ifPresent(query -> inputs.addAll(tables(block, query, datasets, scope.variables())));
     TransactionConfig config =
         new TransactionConfig(
             name,
-            block.find(CLASS),
+            scope.mode(),
+            block.find(CLASS.map(text -> userClass(text, scope.mode()))),
             sql,
             List.copyOf(inputs),
             block.find(PARAMS).map(ConfigObject::toConfig).orElseGet(ConfigFactory::empty),
             block.get(PERSIST),
-            ValidationConfig.read(block, null, locations),
+            ValidationConfig.read(block, null, scope),
             Shape.read(block));
     if (block.has(NAME)) {
       datasets.define(block, name, config.isValidated(), datasets.incrementalSourcesOf(inputs));
     }
-    block.finish();
+
     return config;
   }
 
@@ -82,19 +78,29 @@ public record TransactionConfig(
     return !validation.checks().isEmpty();
   }
 
-  /** Whether it has a {@code persistBatch} of its own that is to be called. */
+  /**
+   * Whether it has a {@code persistBatch} or {@code persistStream} of its own that is to be called.
+   */
   public boolean persists() {
-    return persist && overrides("persistBatch");
+    return persist && overrides("persist");
   }
 
-  /** Whether its class has its own version of a method that does nothing by default. */
-  public boolean overrides(String name) {
+  /** Whether its class has its own version of "persist" or "rollback". */
+  public boolean overrides(String verb) {
     return code.stream()
         .flatMap(user -> Arrays.stream(user.type().getMethods()))
         .anyMatch(
             method ->
-                method.getName().equals(name)
-                    && method.getDeclaringClass() != BatchTransaction.class);
+                method.getName().equals(mode.method(verb))
+                    && method.getDeclaringClass() != mode.transaction());
+  }
+
+  private static UserClass<?> userClass(String name, RunMode mode) {
+    try {
+      return UserClass.find(name, mode.transaction());
+    } catch (UserClass.OfAnotherKind e) {
+      throw new IllegalArgumentException(e.getMessage() + ", because runMode is " + mode, e);
+    }
   }
 
   private static List<String> tables(

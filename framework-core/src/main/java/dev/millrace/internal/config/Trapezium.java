@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Turns Trapezium's spelling into ours. Values keep their lines, and keys that neither knows are
@@ -43,6 +44,19 @@ final class Trapezium {
     return name.equalsIgnoreCase("checkSpace") ? Rule.Kind.NOT_BLANK.label() : name;
   }
 
+  static ConfigObject app(ConfigObject root) {
+    Draft app = new Draft(root);
+    app.take("kafkabrokers")
+        .ifPresent(
+            brokers -> {
+              Draft kafka = app.takeBlock("kafkaConf").orElseGet(app::empty);
+              kafka.takePath("bootstrap.servers");
+              kafka.put("bootstrap.servers", brokers);
+              app.put("kafkaConf", kafka.done());
+            });
+    return app.done();
+  }
+
   static ConfigObject workflow(ConfigObject root, Problems problems) {
     return new Trapezium(new Block(root, "", problems)).translate(new Draft(root));
   }
@@ -51,9 +65,20 @@ final class Trapezium {
     workflow.rename("singleRun", "oneTime");
     workflow
         .take("dataSource")
-        .filter(value -> !"hdfs".equalsIgnoreCase(String.valueOf(value.unwrapped())))
-        .ifPresent(value -> top.refuse(value, "dataSource must be HDFS, which is any file system"));
+        .filter(value -> !Draft.textOf(value).matches("(?i)hdfs|kafka"))
+        .ifPresent(
+            value -> top.refuse(value, "dataSource must be KAFKA, or HDFS for any file system"));
     workflow.takeBlock("hdfsFileBatch").ifPresent(batch -> fileBatch(batch, workflow));
+    workflow
+        .takeBlock("hdfsStream")
+        .ifPresent(
+            stream -> {
+              TrapeziumStreams.files(stream);
+              sources(stream, "streamsInfo", workflow, source -> {});
+            });
+    workflow
+        .takeBlock("kafkaTopicInfo")
+        .ifPresent(info -> sources(info, "streamsInfo", workflow, TrapeziumStreams.topics(info)));
     workflow.change("transactions", list -> Draft.eachBlock(list, Trapezium::transaction));
     return workflow.done();
   }
@@ -65,21 +90,28 @@ final class Trapezium {
             Draft.textOf(delay).matches("[0-9]+")
                 ? Draft.like(delay, delay.unwrapped() + "ms")
                 : delay);
+    sources(batch, "batchInfo", workflow, source -> {});
+  }
+
+  /** Makes sources of a block's list, and gives the workflow the block's other keys. */
+  private void sources(Draft batch, String list, Draft workflow, Consumer<Draft> finish) {
     Draft sources = workflow.takeBlock("sources").orElseGet(batch::empty);
-    for (ConfigValue value : batch.take("batchInfo").map(Values::items).orElse(List.of())) {
+    for (ConfigValue value : batch.take(list).map(Values::items).orElse(List.of())) {
       Draft source = value instanceof ConfigObject block ? new Draft(block) : batch.empty();
       Optional<String> name = source.take("name").map(Draft::textOf);
       if (name.isEmpty() || sources.has(name.get())) {
-        top.refuse(value, "each entry of batchInfo needs a name of its own");
+        top.refuse(value, "each entry of " + list + " needs a name of its own");
       } else {
-        sources.put(name.get(), source(source, workflow));
+        source(source, workflow);
+        finish.accept(source);
+        sources.put(name.get(), source.done());
       }
     }
     workflow.put("sources", sources.done());
     workflow.addAll(batch);
   }
 
-  private ConfigObject source(Draft source, Draft workflow) {
+  private void source(Draft source, Draft workflow) {
     source.rename("dataDirectory", "path");
     source.takeBlock("path").ifPresent(paths -> source.put("path", withQuery(paths)));
     boolean once = source.take("oneTime").filter(Trapezium::isTrue).isPresent();
@@ -100,7 +132,6 @@ final class Trapezium {
       format = TrapeziumValidation.apply(validation.get(), source, format, top);
     }
     source.putIfAbsent("format", format);
-    return source.done();
   }
 
   private static ConfigObject withQuery(Draft paths) {
@@ -115,6 +146,8 @@ final class Trapezium {
   private static void transaction(Draft transaction) {
     transaction.rename("transactionName", "class");
     transaction.rename("persistDataName", "name");
+    transaction.rename("persistStreamName", "name");
+    transaction.rename("inputStreams", "inputData");
     transaction.rename("isPersist", "persist");
     transaction
         .take("inputData")

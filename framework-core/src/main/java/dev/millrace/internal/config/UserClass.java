@@ -21,6 +21,13 @@ public record UserClass<T>(String name, Class<? extends T> type) {
     }
   }
 
+  /** The class does not implement the interface. */
+  static final class OfAnotherKind extends IllegalArgumentException {
+    OfAnotherKind(String message) {
+      super(message);
+    }
+  }
+
   static <T> Option<UserClass<T>> option(String key, Class<T> kind, String help) {
     return Option.string(key, help).map(name -> find(name, kind));
   }
@@ -37,7 +44,7 @@ public record UserClass<T>(String name, Class<? extends T> type) {
                         "the class %s is not on the classpath. Check its name and package, and give its jar with --jars"
                             .formatted(name)));
     if (!kind.isAssignableFrom(found)) {
-      throw new IllegalArgumentException(name + " must implement " + kind.getName());
+      throw new OfAnotherKind(name + " must implement " + kind.getName());
     }
     boolean creatable =
         Modifier.isPublic(found.getModifiers())

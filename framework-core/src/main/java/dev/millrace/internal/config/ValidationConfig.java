@@ -27,12 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param maxRejected the share of rows, from 0 to 1, that may be rejected
  * @param rejectsPath the folder of the rejects, if not the default
  * @param retention how long rejects are kept, if not for ever
+ * @param watermark how late its rows may come, in a stream
  */
 public record ValidationConfig(
     List<Check> checks,
     BigDecimal maxRejected,
     Optional<String> rejectsPath,
-    Optional<Duration> retention) {
+    Optional<Duration> retention,
+    Optional<Watermark> watermark) {
 
   private static final Option<ConfigObject> RULES =
       Block.option("rules", "For each column, a list of rules.");
@@ -50,7 +52,7 @@ public record ValidationConfig(
       Option.duration("retention", "How long rejects are kept.");
 
   /** The schema is null where the columns are not known before the run. */
-  static ValidationConfig read(Block block, @Nullable StructType schema, Locations locations) {
+  static ValidationConfig read(Block block, @Nullable StructType schema, Scope scope) {
     List<Check> checks = new ArrayList<>();
     for (Map.Entry<String, ConfigValue> entry : block.child(RULES).entries()) {
       String column = entry.getKey();
@@ -67,14 +69,21 @@ public record ValidationConfig(
     for (Map.Entry<String, ConfigValue> entry : block.child(EXPECT).entries()) {
       attempt(block, entry, "expect", () -> checks.add(expectation(entry, schema)));
     }
+    scope.requireStreamFor(block, Watermark.BLOCK);
+    Optional<Watermark> watermark = Watermark.read(block, schema);
+    watermark.ifPresent(it -> it.addChecks(checks));
     Block rejects = block.child(REJECTS);
     rejects.allow(List.of(PATH.name()));
     ValidationConfig config =
         new ValidationConfig(
             checks,
-            block.get(MAX_REJECTED),
-            rejects.has(PATH) ? locations.resolve(rejects, PATH) : Optional.empty(),
-            rejects.find(RETENTION));
+            // A micro-batch is too small a sample, and a stream that stops falls behind.
+            scope.mode() == RunMode.STREAM
+                ? block.find(MAX_REJECTED).orElse(BigDecimal.ONE)
+                : block.get(MAX_REJECTED),
+            rejects.has(PATH) ? scope.locations().resolve(rejects, PATH) : Optional.empty(),
+            rejects.find(RETENTION),
+            watermark);
     rejects.finish();
     return config;
   }

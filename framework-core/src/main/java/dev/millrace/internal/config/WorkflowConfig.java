@@ -5,7 +5,10 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Source;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,22 +17,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** One {@code <workflow>.conf}, checked. */
+/**
+ * One {@code <workflow>.conf}, checked.
+ *
+ * @param outlets its outputs, in the order of the file
+ * @param outputModes in a stream, the mode of each result that has one set
+ */
 public record WorkflowConfig(
     String name,
+    RunMode mode,
     Timing timing,
     Dependencies dependencies,
     int keepRuns,
     List<SourceConfig> sources,
     List<TransactionConfig> transactions,
-    List<OutputConfig> outputs) {
-
-  private enum RunMode {
-    BATCH
-  }
-
-  private static final Option<RunMode> RUN_MODE =
-      Option.choice("runMode", RunMode.class, "How the workflow runs.").orElse(RunMode.BATCH);
+    List<Outlet> outlets,
+    Map<String, OutputMode> outputModes) {
   private static final Option<Integer> KEEP_RUNS =
       Option.integer("keepRuns", 1, "How many runs the history keeps.").orElse(100);
   private static final Option<ConfigObject> SOURCES =
@@ -42,26 +45,29 @@ public record WorkflowConfig(
 
   static WorkflowConfig read(
       String name, Block block, AppConfig app, Map<String, String> variables) {
-    block.get(RUN_MODE);
-    Timing timing = Timing.read(block, app.timeZone());
-    Locations locations = new Locations(app, variables);
-    Datasets datasets = new Datasets();
+    RunMode mode = block.get(RunMode.OPTION);
+    Timing timing = Timing.read(block, mode, app.timeZone());
+    Scope scope =
+        new Scope(
+            name, mode, timing, app, variables, new Locations(app, variables), new Datasets());
     FolderClaims claims = new FolderClaims(app, variables);
+    StreamRules rules = new StreamRules(scope);
 
-    Formats<FileReader> readers = new Formats<>(FileReader.class);
+    Formats readers = new Formats(List.of(FileReader.class, Source.class));
     List<SourceConfig> sources = new ArrayList<>();
     List<String> sourceNames = new ArrayList<>();
     each(
         block.child(SOURCES),
         "source",
         (key, entry) -> {
-          Optional<SourceConfig> source =
-              SourceConfig.read(key, entry, readers, locations, timing, app.timeZone());
-          boolean incremental = source.map(it -> it.files().incremental()).orElse(false);
-          datasets.define(entry, key, true, incremental ? Set.of(key) : Set.of());
+          Optional<SourceConfig> source = SourceConfig.read(key, entry, readers, scope);
+          boolean incremental =
+              source.map(it -> it.origin().incremental()).orElse(mode == RunMode.STREAM);
+          scope.datasets().define(entry, key, true, incremental ? Set.of(key) : Set.of());
           sourceNames.add(key);
           source.ifPresent(sources::add);
           source.ifPresent(it -> claims.source(entry, it));
+          source.ifPresent(it -> rules.source(entry, it));
         });
 
     List<TransactionConfig> transactions = new ArrayList<>();
@@ -70,39 +76,50 @@ public record WorkflowConfig(
           .nested(value, title(value, transactions.size() + 1))
           .ifPresent(
               entry -> {
-                TransactionConfig transaction =
-                    TransactionConfig.read(entry, datasets, sourceNames, locations, variables);
+                TransactionConfig transaction = TransactionConfig.read(entry, sourceNames, scope);
                 claims.rejects(entry, transaction.name(), transaction.validation());
+                rules.transaction(entry, transaction);
+                entry.finish();
                 transactions.add(transaction);
               });
     }
-
-    Formats<FileWriter> writers = new Formats<>(FileWriter.class);
-    List<OutputConfig> outputs = new ArrayList<>();
-    each(
-        block.child(OUTPUTS),
-        "output",
-        (key, entry) ->
-            OutputConfig.read(key, entry, writers, datasets, locations)
-                .ifPresent(
-                    output -> {
-                      claims.output(entry, output);
-                      outputs.add(output);
-                    }));
-
+    List<Outlet> outlets = outlets(block.child(OUTPUTS), scope, claims, rules);
     return new WorkflowConfig(
         name,
+        mode,
         timing,
         Dependencies.read(block),
         block.get(KEEP_RUNS),
         sources,
         transactions,
-        outputs);
+        outlets,
+        rules.finish(block, sources, sourceNames.size()));
+  }
+
+  public boolean isStream() {
+    return mode == RunMode.STREAM;
+  }
+
+  /** The outputs that are files. */
+  public List<OutputConfig> outputs() {
+    return outlets.stream()
+        .filter(OutputConfig.class::isInstance)
+        .map(OutputConfig.class::cast)
+        .toList();
+  }
+
+  /** The outputs that go to a server. */
+  public List<SinkConfig> sinks() {
+    return outlets.stream()
+        .filter(SinkConfig.class::isInstance)
+        .map(SinkConfig.class::cast)
+        .toList();
   }
 
   /** Whether any of its rows go anywhere. If none did, files would count as read for nothing. */
   boolean hasEffect() {
-    return !outputs.isEmpty() || hasClass();
+    return !outlets.isEmpty()
+        || (isStream() ? transactions.stream().anyMatch(TransactionConfig::persists) : hasClass());
   }
 
   /** Whether any of its transactions is the user's code. */
@@ -118,6 +135,35 @@ public record WorkflowConfig(
         .filter(TransactionConfig::isValidated)
         .forEach(transaction -> validations.put(transaction.name(), transaction.validation()));
     return validations;
+  }
+
+  private static List<Outlet> outlets(
+      Block all, Scope scope, FolderClaims claims, StreamRules rules) {
+    Formats writers = new Formats(List.of(FileWriter.class, Sink.class));
+    List<Outlet> outlets = new ArrayList<>();
+    each(
+        all,
+        "output",
+        (key, entry) -> {
+          Datasets.checkName(entry, key);
+          String from =
+              entry
+                  .require(Outlet.FROM)
+                  .flatMap(it -> scope.datasets().require(entry, Outlet.FROM, it))
+                  .orElse("");
+          Optional<Format> format = writers.of(entry);
+          boolean complete = rules.isComplete(entry, from);
+          Optional<? extends Outlet> outlet =
+              format.orElse(null) instanceof Sink sink
+                  ? SinkConfig.read(key, from, entry, sink, scope)
+                  : OutputConfig.read(
+                      key, from, complete, entry, format.map(FileWriter.class::cast), scope);
+          outlet.ifPresent(it -> claims.output(entry, it));
+          outlet.ifPresent(it -> rules.output(entry, it));
+          outlet.ifPresent(outlets::add);
+          entry.finish();
+        });
+    return outlets;
   }
 
   private static void each(Block block, String kind, BiConsumer<String, Block> reader) {

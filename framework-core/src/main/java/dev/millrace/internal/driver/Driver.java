@@ -43,7 +43,10 @@ public final class Driver {
     this.duties = workflows.stream().map(workflow -> new Duty(workflow, setting)).toList();
   }
 
-  /** Returns when every workflow has had its one run, or when the driver is told to stop. */
+  /**
+   * Returns when every workflow has had its one run, when a stream gives up, or when the driver is
+   * told to stop.
+   */
   public void run() {
     List<String> stuck = new ArrayList<>();
     while (!setting.interruption().isRequested()) {
@@ -54,7 +57,8 @@ public final class Driver {
           wake = duty.isFinished() ? wake : Collections.min(List.of(wake, next));
         }
       }
-      if (duties.stream().allMatch(Duty::isFinished)) {
+      if (duties.stream().allMatch(Duty::isFinished)
+          || duties.stream().anyMatch(Duty::hasGivenUp)) {
         break;
       }
       Instant now = time.now();

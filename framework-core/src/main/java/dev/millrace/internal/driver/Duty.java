@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 final class Duty {
   private static final Logger LOG = LoggerFactory.getLogger(Duty.class);
   private static final int SCHEDULED_RETRIES = 2;
+  private static final int STREAM_RETRIES = 5;
   private static final int STATE_ERRORS = 2;
   private static final Duration AFTER_STATE_ERROR = Duration.ofSeconds(1);
   private static final Duration LONGEST_BACK_OFF = Duration.ofMinutes(10);
@@ -59,7 +60,7 @@ final class Duty {
     return workflow.name();
   }
 
-  /** Whether it has had its one run. A scheduled workflow never finishes. */
+  /** Whether it has had its one run. A scheduled workflow finishes only as a stream that failed. */
   boolean isFinished() {
     return finished;
   }
@@ -76,6 +77,7 @@ final class Duty {
   /** Ends its turns, and lets another driver have the workflow. */
   void finish() {
     finished = true;
+    workflow.rest();
     try {
       setting.store().unlock(name());
     } catch (StateException e) {
@@ -85,6 +87,11 @@ final class Duty {
 
   boolean dependsOn(Duty other) {
     return workflow.config().dependencies().workflows().contains(other.name());
+  }
+
+  /** Whether it is a stream that has given up, which ends its driver. */
+  boolean hasGivenUp() {
+    return finished && hasFailed && schedule.isPresent();
   }
 
   /** Whether its last tick failed, retries included. */
@@ -145,6 +152,7 @@ final class Duty {
                           workflow, lease, unconfirmed, setting.interruption(), setting.listener()))
               .orElse(null);
       if (ticker == null) {
+        workflow.rest();
         String owner = setting.store().owner(name()).orElse("another driver");
         return patience.waitFor(
             "the lease, which " + owner + " holds", setting.store().longestSilence());
@@ -160,7 +168,7 @@ final class Duty {
     if (!recovered) {
       recovered = held.recover(setting.time().orElse(time.now()));
       if (!recovered) {
-        return failed(time.now());
+        return failed(held, time.now());
       }
       failures = 0;
     }
@@ -203,15 +211,19 @@ final class Duty {
             ? first
             : schedule.map(it -> it.latest(first, limit)).orElse(first);
     due = tick;
-    return held.serve(new Tick(setting.time().orElse(tick), now, upstreams.tokens()))
+    return held.serve(
+            new Tick(setting.time().orElse(tick), now, upstreams.tokens()),
+            runsOnce() && workflow.config().isStream())
         ? moveOn(tick, false)
-        : failed(tick);
+        : failed(held, tick);
   }
 
-  private Instant failed(Instant tick) {
+  private Instant failed(Ticker held, Instant tick) {
     Timing timing = workflow.config().timing();
-    int retries = timing.retries().orElse(schedule.isPresent() ? SCHEDULED_RETRIES : 0);
-    if (failures >= retries || setting.interruption().isRequested()) {
+    boolean stream = workflow.config().isStream();
+    int scheduled = stream ? STREAM_RETRIES : SCHEDULED_RETRIES;
+    int retries = timing.retries().orElse(schedule.isPresent() ? scheduled : 0);
+    if (failures >= retries || setting.interruption().isRequested() || held.needsRepair()) {
       // Whatever is still unfinished is taken up again by the next tick.
       recovered = true;
       return moveOn(tick, true);
@@ -228,7 +240,7 @@ final class Duty {
   private Instant moveOn(Instant tick, boolean failed) {
     hasFailed = failed;
     failures = 0;
-    if (schedule.isEmpty()) {
+    if (schedule.isEmpty() || (failed && workflow.config().isStream())) {
       finish();
       return tick;
     }

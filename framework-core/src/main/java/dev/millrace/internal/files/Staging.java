@@ -7,6 +7,7 @@ import dev.millrace.internal.state.Json;
 import dev.millrace.support.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -91,14 +92,7 @@ public final class Staging {
             new Mark(stamp.workflow(), stamp.stateId(), stamp.sequence(), stamp.run(), layout));
     Manifest.Move begin = stageMark(mark, false);
     Manifest.Move done = stageMark(mark, true);
-    Set<Path> folders = new HashSet<>();
-    for (Manifest.Move move : Stream.concat(adds.stream(), Stream.of(done)).toList()) {
-      Path at = Storage.child(target.folder(), move.from()).getParent();
-      while (at.depth() >= target.folder().depth() && folders.add(at)) {
-        storage.sync(at);
-        at = requireNonNullElse(at.getParent(), at);
-      }
-    }
+    syncFolders(Stream.concat(adds.stream(), Stream.of(done)).map(Manifest.Move::from).toList());
     List<String> oldMarks =
         target.marks().stream()
             .filter(
@@ -106,6 +100,28 @@ public final class Staging {
             .map(old -> Target.MARKS + old.fileName())
             .toList();
     return new Manifest(name, target.folder().toUri(), begin, adds, deletes, done, oldMarks);
+  }
+
+  /** Makes the files durable where they are, for an output that is sent from there. */
+  public List<URI> keep(List<String> files) throws IOException {
+    List<URI> kept = new ArrayList<>();
+    for (String file : files) {
+      storage.sync(Storage.child(folder(), file));
+      kept.add(Storage.child(folder(), file).toUri());
+    }
+    syncFolders(files.stream().map(file -> area + "/data/" + file).toList());
+    return kept;
+  }
+
+  private void syncFolders(List<String> staged) throws IOException {
+    Set<Path> folders = new HashSet<>();
+    for (String file : staged) {
+      Path at = Storage.child(target.folder(), file).getParent();
+      while (at.depth() >= target.folder().depth() && folders.add(at)) {
+        storage.sync(at);
+        at = requireNonNullElse(at.getParent(), at);
+      }
+    }
   }
 
   private Manifest.Move stageMark(byte[] content, boolean done) throws IOException {

@@ -1,6 +1,5 @@
 package dev.millrace.internal.files;
 
-import dev.millrace.MillraceException;
 import dev.millrace.internal.state.Json;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Storage;
@@ -56,20 +55,15 @@ public final class Target {
     if (storage.stat(folder).filter(FileStatus::isFile).isPresent()) {
       throw new IOException("it is a file, not a folder");
     }
-    Optional<Mark> mark = latestMark(workflow);
-    if (mark.isEmpty() || mark.get().sequence() <= state.identity().adopted()) {
-      return;
-    }
-    boolean foreign = !mark.get().stateId().equals(state.identity().stateId());
-    if (foreign || mark.get().sequence() > state.committed().sequence()) {
-      throw new MillraceException(
-          "%s holds run %s of \"%s\", which the state does not know: the state was %s. Running now would repeat rows. Restore the state, or use \"millrace state reset\"."
-              .formatted(
-                  Storage.display(folder),
-                  mark.get().run(),
-                  workflow,
-                  foreign ? "lost, or another state writes here" : "restored from an older copy"));
-    }
+    latestMark(workflow)
+        .ifPresent(
+            mark ->
+                state.requireKnows(
+                    workflow,
+                    Storage.display(folder),
+                    mark.stateId(),
+                    mark.sequence(),
+                    mark.run()));
   }
 
   /** Marks as done a run that the workflow left half published here and will never complete. */

@@ -1,16 +1,12 @@
 package dev.millrace.internal.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.files.FileSource;
-import dev.millrace.internal.files.Manifest;
-import dev.millrace.internal.files.Publisher;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Stamp;
-import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
@@ -19,24 +15,16 @@ import dev.millrace.internal.state.StateException;
 import dev.millrace.internal.state.StateFiles;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Failures;
-import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
-import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Takes one run from its plan to done, or back to nothing, under a lease.
@@ -45,7 +33,6 @@ import org.slf4j.LoggerFactory;
  * succeeded, and only a new lease can tell.
  */
 public final class Commit {
-  private static final Logger LOG = LoggerFactory.getLogger(Commit.class);
 
   private final Workflow workflow;
   private final Lease lease;
@@ -133,20 +120,12 @@ public final class Commit {
 
   /** A state from a backup may show as unfinished a run that was completed long ago. */
   public void requireOutputsKnown(Plan plan) {
-    for (URI target : new LinkedHashSet<>(plan.targets().values())) {
-      try {
-        new Target(workflow.storage(), new Path(target))
-            .requireKnownTo(workflow.name(), lease.state());
-      } catch (IOException e) {
-        // That folder will refuse later, and must not keep the others from being published.
-        LOG.warn("Workflow {} could not read the marks in {}", workflow.name(), target, e);
-      }
-    }
+    new Publishing(workflow).requireKnown(plan, lease.state());
   }
 
   /** Publishes a decided run and marks it done. */
   public RunReport complete(Plan plan, Decision decision) {
-    publish(plan, decision);
+    new Publishing(workflow).publish(plan, decision);
     housekeeping.dropStaging(decision.targets());
     housekeeping.remember(decision.at(), decision.report());
     Health health = lease.state().health();
@@ -160,29 +139,24 @@ public final class Commit {
                     ? health.behindAsOf(tick.began())
                     : health.upToDateAsOf(tick.began(), tick.upstreams())));
     housekeeping.sweep();
-    return decision.report();
-  }
-
-  /** The last completed run. */
-  Optional<Decision> lastDecision() {
-    return Optional.ofNullable(lease.state().committed().decision())
-        .map(name -> files.read(name, Decision.class));
+    return decision.report().withNotes(housekeeping.acknowledge());
   }
 
   private RunReport execute(Plan plan, Instant started) {
-    Map<String, String> schemas = lastDecision().map(Decision::schemas).orElse(Map.of());
+    Optional<Decision> last = workflow.lastDecision(lease.state());
     Stamp stamp = Stamp.of(workflow.name(), lease.state(), plan.id());
     Decision decision;
     String stored;
-    Engine.Attempt attempt = workflow.engine().begin(plan, current().attempt(), stamp, schemas);
+    Engine.Attempt attempt = workflow.engine().begin(plan, current().attempt(), stamp, last);
     try (attempt) {
       if (current().pinned()) {
         requireUnchanged(plan);
       }
-      Engine.Staged staged = interruption.allow(attempt::stage);
+      Engine.Staged staged =
+          interruption.allow(() -> attempt.stage(() -> interruption.shield(this::pin)));
       requireUnchanged(plan);
       if (attempt.persists()) {
-        lease.write(lease.state().spendingId().withCurrent(current().persisting()));
+        pin();
         interruption.allow(Executors.callable(attempt::persist));
         requireUnchanged(plan);
       }
@@ -224,33 +198,22 @@ public final class Commit {
             Duration.between(started, now).toMillis(),
             counts,
             staged.outputs(),
+            staged.late(),
             Stream.concat(plan.notes().stream(), staged.notes().stream()).toList(),
             null);
     return new Decision(
-        now, report, staged.manifests(), staged.schemas(), List.copyOf(plan.targets().values()));
+        now,
+        report,
+        staged.manifests(),
+        staged.schemas(),
+        List.copyOf(plan.targets().values()),
+        staged.deliveries(),
+        staged.stream());
   }
 
-  /** One folder that refuses does not keep the others from being published. */
-  private void publish(Plan plan, Decision decision) {
-    List<String> refusals = new ArrayList<>();
-    IOException first = null;
-    for (Manifest manifest : decision.manifests()) {
-      try {
-        new Publisher(workflow.storage()).publish(manifest);
-      } catch (IOException e) {
-        first = requireNonNullElse(first, e);
-        refusals.add(
-            "Run %s is decided, but \"%s\" cannot be published to %s (%s). Mend that and run again, or use \"millrace state divert %2$s\". Nothing new is read until then."
-                .formatted(
-                    plan.id(),
-                    manifest.name(),
-                    Storage.display(new Path(manifest.target())),
-                    Failures.describe(e)));
-      }
-    }
-    if (first != null) {
-      throw new Failed(plan, decision.report().datasets(), String.join("\n", refusals), first);
-    }
+  /** From now on only this plan may follow, under this id. An overtaken driver stops here. */
+  private void pin() {
+    lease.write(lease.state().spendingId().withCurrent(current().pin()));
   }
 
   /** Files are scanned more than once, which is sound only if every scan saw the same bytes. */
@@ -264,7 +227,7 @@ public final class Commit {
                     Words.some(changed),
                     plan.id(),
                     current().pinned()
-                        ? "Its persistBatch has begun, so it must be repeated on the same files."
+                        ? "It has begun to persist, so it must be repeated on the same files."
                             + " Restore them, or use \"millrace state abandon\"."
                         : "Run again; if files are slow to arrive, raise settleTime or set"
                             + " readyMarker."));

@@ -5,28 +5,37 @@ import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.files.Stamp;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Does a run's work on rows. It changes no state and publishes nothing. */
 public interface Engine {
   /**
    * Prepares an attempt, without doing anything yet.
    *
-   * @param schemas as the last {@link Decision} gave them
+   * @param last the last completed run
    */
-  Attempt begin(Plan plan, int attempt, Stamp stamp, Map<String, String> schemas);
+  Attempt begin(Plan plan, int attempt, Stamp stamp, Optional<Decision> last);
 
   /** Calls every transaction's rollback, last first. One that fails does not stop the others. */
   void rollback(Plan plan, int attempt);
 
+  /** Ends what it keeps going between runs. The next attempt starts that again. */
+  default void rest() {}
+
   /** One try at a plan. */
   interface Attempt extends AutoCloseable {
-    /** Validates the sources, runs the transactions, and stages and audits each output. */
-    Staged stage();
+    /**
+     * Validates the sources, runs the transactions, and stages and audits each output.
+     *
+     * @param pin is called before a stream's state changes: only the same plan can mend that
+     */
+    Staged stage(Runnable pin);
 
-    /** Whether there is a {@code persistBatch} to call. */
+    /** Whether there is a {@code persistBatch} or {@code persistStream} to call. */
     boolean persists();
 
-    /** Calls each {@code persistBatch}. */
+    /** Calls each of those. */
     void persist();
 
     /** Whether any transaction's code has run, so that there may be something to roll back. */
@@ -40,10 +49,17 @@ public interface Engine {
     void close();
   }
 
-  /** What an attempt has staged. */
+  /**
+   * What an attempt has staged.
+   *
+   * @param late for each of a stream's results, the rows that it dropped as late
+   */
   record Staged(
       List<Manifest> manifests,
+      List<Delivery> deliveries,
       List<RunReport.Output> outputs,
       List<String> notes,
-      Map<String, String> schemas) {}
+      Map<String, String> schemas,
+      @Nullable StreamMarks stream,
+      Map<String, Long> late) {}
 }

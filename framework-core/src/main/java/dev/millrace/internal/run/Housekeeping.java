@@ -4,13 +4,17 @@ import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.state.History;
 import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Position;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +45,26 @@ final class Housekeeping {
   /** Deletes the state files that nothing points to. */
   void sweep() {
     attempt("delete old state files", () -> workflow.files().sweep(lease.state()));
+  }
+
+  /** Tells each topic's server the position, for its monitors, and returns notes of failures. */
+  List<String> acknowledge() {
+    List<String> notes = new ArrayList<>();
+    for (OffsetSource source : workflow.incrementalTopics()) {
+      Position position = lease.state().committed().positions().get(source.name());
+      try {
+        if (position != null && position.offsets() != null) {
+          source.acknowledge(position, workflow.time().now());
+        }
+      } catch (MillraceException e) {
+        LOG.warn(
+            "Workflow {} could not mirror the offsets of {}", workflow.name(), source.name(), e);
+        notes.add(
+            "source %s: lag monitors are not up to date. %s"
+                .formatted(source.name(), e.getMessage()));
+      }
+    }
+    return notes;
   }
 
   /** Drops staged files. No decided run may still need them. */

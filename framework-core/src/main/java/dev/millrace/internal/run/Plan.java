@@ -1,8 +1,12 @@
 package dev.millrace.internal.run;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.files.Slice;
+import dev.millrace.spi.Range;
 import java.net.URI;
 import java.time.Instant;
 import java.util.List;
@@ -15,8 +19,9 @@ import org.apache.hadoop.fs.Path;
  * @param time the run's time: the tick's, or the date of its files
  * @param arguments the {@code name=value} arguments, without those that look secret
  * @param slices the files of each source
+ * @param ranges the offsets of each source that reads a topic
  * @param targets the folder of each output, and of each dataset's rejects
- * @param backlog whether more files wait for a later run
+ * @param backlog whether more waits for a later run
  * @param notes for the summary
  */
 public record Plan(
@@ -25,9 +30,15 @@ public record Plan(
     @JsonProperty("tick") Tick tick,
     @JsonProperty("arguments") Map<String, String> arguments,
     @JsonProperty("slices") Map<String, Slice> slices,
+    @JsonProperty("ranges") @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        Map<String, Map<Integer, Range>> ranges,
     @JsonProperty("targets") Map<String, URI> targets,
     @JsonProperty("backlog") boolean backlog,
     @JsonProperty("notes") List<String> notes) {
+
+  public Plan {
+    ranges = requireNonNullElse(ranges, Map.of());
+  }
 
   /** The name under which a dataset's rejects are staged and published. */
   public static String rejectsOf(String dataset) {
@@ -39,13 +50,25 @@ public record Plan(
     return planned(slices, source);
   }
 
+  /** The offsets of a source that reads a topic. */
+  public Map<Integer, Range> offsets(String source) {
+    return planned(ranges, source);
+  }
+
+  /** Whether the run reads any file or record of a source. */
+  public boolean reads(String source) {
+    return ranges.containsKey(source)
+        ? !offsets(source).isEmpty()
+        : !slice(source).files().isEmpty();
+  }
+
   /** The folder of an output, or of {@link #rejectsOf} a dataset. */
   public Path target(String name) {
     return new Path(planned(targets, name));
   }
 
   Plan withSlices(Map<String, Slice> others) {
-    return new Plan(id, time, tick, arguments, others, targets, backlog, notes);
+    return new Plan(id, time, tick, arguments, others, ranges, targets, backlog, notes);
   }
 
   private <T> T planned(Map<String, T> parts, String name) {

@@ -10,6 +10,7 @@ import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.Range;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Secrets;
 import dev.millrace.support.Storage;
@@ -35,12 +36,14 @@ final class Planner {
    * What a look at the sources found.
    *
    * @param plan none if there is nothing to do
+   * @param starts where each topic stands before the plan
    * @param positions those that hold after the plan, or at once if there is none
    * @param behind whether a source could not be looked at
    * @param moreDates whether files of a later date are due too
    */
   record Outlook(
       Optional<Plan> plan,
+      Map<String, Position> starts,
       Map<String, Position> positions,
       List<String> notes,
       boolean behind,
@@ -51,7 +54,8 @@ final class Planner {
   }
 
   /** Held files are left unread; the map gives the reason for each, by source. */
-  Outlook plan(Tick tick, WorkflowState state, Map<String, Map<URI, String>> held) {
+  Outlook plan(
+      Tick tick, WorkflowState state, Horizon horizon, Map<String, Map<URI, String>> held) {
 
     Map<String, String> variables = workflow.nextVariables(state, tick.time());
     Map<String, Position> positions = new TreeMap<>(state.committed().positions());
@@ -63,38 +67,41 @@ final class Planner {
       SourcePath path = source.path(variables);
       Position position = Positions.of(source, path, positions, tick.began());
       Map<URI, String> unreadable = held.getOrDefault(source.name(), Map.of());
-      FileSource.Offer offer = source.offer(path, position, unreadable.keySet());
+      FileSource.Offer offer =
+          horizon.within(source, source.offer(path, position, unreadable.keySet()));
       positions.put(source.name(), position);
       offers.put(source, offer);
       offer.notes().forEach(note -> notes.add(about(source, note)));
       noteHeld(source, unreadable, notes);
     }
 
+    TopicOffers topics = new TopicOffers(workflow, positions, horizon, tick.began());
+    positions.putAll(topics.after());
+    notes.addAll(topics.notes());
     DueDates dates =
         new DueDates(offers, tick.time(), (source, note) -> notes.add(about(source, note)));
     Map<String, Slice> slices = new LinkedHashMap<>();
     boolean behind = offers.values().stream().anyMatch(FileSource.Offer::blocked);
-    boolean backlog = false;
-    for (Map.Entry<FileSource, FileSource.Offer> entry : offers.entrySet()) {
-      FileSource source = entry.getKey();
-      List<FileEntry> next = dates.next(source);
-      List<FileEntry> taken =
-          next.stream().limit(source.selection().maxFilesPerRun().orElse(next.size())).toList();
-      int left = dates.due(source) - taken.size();
-      if (left > 0) {
-        backlog = true;
-        notes.add(about(source, Words.count(left, "more file") + " for later runs"));
-      }
-      slices.put(source.name(), source.hashed(entry.getValue().unread().with(taken)));
-    }
-    if (!slices.isEmpty() && slices.values().stream().allMatch(slice -> slice.files().isEmpty())) {
+    boolean moreFiles = take(offers, dates, slices, notes);
+    boolean hasNew =
+        topics.hasNew() || slices.values().stream().anyMatch(slice -> !slice.files().isEmpty());
+    if (!hasNew && !runsAnyway(state)) {
       return new Outlook(
-          Optional.empty(), advance(positions, offers, slices, tick, state), notes, behind, false);
+          Optional.empty(),
+          Map.of(),
+          advance(positions, offers, slices, tick, state),
+          notes,
+          behind,
+          false);
     }
 
     Instant time = dates.earliest().filter(tick.time()::isAfter).orElse(tick.time());
     Map<String, String> ofRun = workflow.nextVariables(state, time);
     addWholeSources(slices, ofRun, held, notes);
+    Map<String, Map<Integer, Range>> ranges = topics.ranges();
+    workflow
+        .topics()
+        .forEach(topic -> ranges.computeIfAbsent(topic.name(), name -> topic.whole(tick.began())));
     Plan plan =
         new Plan(
             state.nextRun(),
@@ -102,15 +109,50 @@ final class Planner {
             tick,
             storable(),
             slices,
+            ranges,
             checkedTargets(ofRun, state),
-            backlog || behind,
+            moreFiles || topics.hasBacklog() || behind,
             notes);
     return new Outlook(
         Optional.of(plan),
+        topics.before(),
         advance(positions, offers, slices, tick, state),
         notes,
         behind,
-        backlog && dates.earliest().isPresent());
+        moreFiles && dates.earliest().isPresent());
+  }
+
+  /** Fills in the files that the run takes of each source, and says whether more are due. */
+  private static boolean take(
+      Map<FileSource, FileSource.Offer> offers,
+      DueDates dates,
+      Map<String, Slice> slices,
+      List<String> notes) {
+    boolean more = false;
+    for (Map.Entry<FileSource, FileSource.Offer> entry : offers.entrySet()) {
+      FileSource source = entry.getKey();
+      List<FileEntry> next = dates.next(source);
+      List<FileEntry> taken =
+          next.stream().limit(source.selection().maxFilesPerRun().orElse(next.size())).toList();
+      int left = dates.due(source) - taken.size();
+      if (left > 0) {
+        more = true;
+        notes.add(about(source, Words.count(left, "more file") + " for later runs"));
+      }
+      slices.put(source.name(), source.hashed(entry.getValue().unread().with(taken)));
+    }
+    return more;
+  }
+
+  /** With no incremental source every tick runs; and a stream may still have windows to close. */
+  private boolean runsAnyway(WorkflowState state) {
+    return workflow.incrementalNames().isEmpty()
+        || (workflow.config().isStream()
+            && workflow
+                .lastDecision(state)
+                .map(Decision::stream)
+                .filter(StreamMarks::wantsRun)
+                .isPresent());
   }
 
   /** Stores the next ledgers. This comes last, so that planning which fails leaves no files. */
@@ -172,6 +214,7 @@ final class Planner {
             e);
       }
     }
+    workflow.config().sinks().forEach(sink -> Publishing.requireKnown(workflow, sink, state));
     return targets;
   }
 

@@ -1,12 +1,14 @@
 package dev.millrace.internal.run;
 
 import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
 import dev.millrace.RunListener;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.FileSelection;
 import dev.millrace.internal.files.UnreadableFiles;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.StateException;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Failures;
@@ -19,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +41,7 @@ public final class Ticker {
   private final RunListener listener;
   private final @Nullable Long unconfirmed;
   private boolean stateChecked;
+  private boolean needsRepair;
   private @Nullable RunReport recovered;
 
   /**
@@ -67,13 +72,22 @@ public final class Ticker {
     return recovered != null;
   }
 
+  /** Whether the last failure is one that only an operator can mend. */
+  public boolean needsRepair() {
+    return needsRepair;
+  }
+
   /** Completes or undoes what was left unfinished, and says whether that worked. */
   public boolean recover(Instant time) {
     return reporting(time, this::recoverOrThrow);
   }
 
-  /** Runs what is new, and says whether that worked. */
-  public boolean serve(Tick tick) {
+  /**
+   * Runs what is new, and says whether that worked.
+   *
+   * @param drain whether to go on until all that is there now is read
+   */
+  public boolean serve(Tick tick, boolean drain) {
     return reporting(
         tick.time(),
         () -> {
@@ -83,21 +97,21 @@ public final class Ticker {
           // Without a ledger, only its time shows that the recovered run was this very tick's.
           if (justDone == null
               || !justDone.time().equals(tick.time())
-              || !workflow.incrementalSources().isEmpty()) {
-            runAll(tick, justDone != null);
+              || !workflow.incrementalNames().isEmpty()) {
+            runAll(tick, drain, justDone != null);
           }
         });
   }
 
   private void recoverOrThrow() {
     if (lease.state().identity().lost()) {
-      throw new MillraceException(
+      throw new RepairNeededException(
           "There was no state for \"%s\", yet %s holds files of an earlier one. Running now could repeat rows. Check zookeeperList and persistSchema; if the state is lost, use \"millrace state reset\"."
               .formatted(workflow.name(), workflow.files()));
     }
     if (!stateChecked) {
       // A record that was restored from a backup points to a decision that has since been deleted.
-      Optional<Decision> last = commit.lastDecision();
+      Optional<Decision> last = workflow.lastDecision(lease.state());
       if (lease.state().current() == null) {
         last.ifPresent(decision -> housekeeping.dropStaging(decision.targets()));
       }
@@ -118,23 +132,28 @@ public final class Ticker {
     listener.finished(report);
   }
 
-  /** One run; or, with dated files, one for each date. */
-  private void runAll(Tick tick, boolean hasReported) {
+  /** One run; or, with dated files, one for each date; or, to drain, as many as it takes. */
+  private void runAll(Tick tick, boolean drain, boolean hasReported) {
+    Horizon horizon = new Horizon();
     Map<String, Map<URI, String>> held = new HashMap<>();
     boolean reported = hasReported;
     boolean more = true;
     while (more && !interruption.isRequested()) {
       Instant started = workflow.time().now();
-      listener.step(workflow.name(), "looking for new files");
+      listener.step(workflow.name(), "looking for new input");
       try {
-        Planner.Outlook outlook = planner.plan(tick, lease.state(), held);
+        Planner.Outlook outlook = planner.plan(tick, lease.state(), horizon, held);
         if (outlook.plan().isEmpty()) {
           idle(tick, outlook, started, reported);
           return;
         }
-        listener.finished(commit.run(outlook.plan().get(), outlook.positions(), started));
+        Plan plan = outlook.plan().get();
+        fixStarts(outlook.starts());
+        listener.finished(commit.run(plan, outlook.positions(), started));
         reported = true;
-        more = outlook.moreDates();
+        more =
+            outlook.moreDates()
+                || (drain && workflow.incrementalNames().stream().anyMatch(plan::reads));
         if (!more) {
           Positions.requireNotSilent(workflow, outlook.positions(), tick.began());
         }
@@ -143,6 +162,15 @@ public final class Ticker {
           throw e;
         }
       }
+    }
+  }
+
+  /** "latest" must mean the same offsets when a first run fails and is planned again. */
+  private void fixStarts(Map<String, Position> starts) {
+    Map<String, Position> positions = new TreeMap<>(lease.state().committed().positions());
+    positions.putAll(starts);
+    if (!positions.equals(lease.state().committed().positions())) {
+      lease.write(lease.state().withPositions(positions));
     }
   }
 
@@ -158,16 +186,12 @@ public final class Ticker {
             : state.health().upToDateAsOf(tick.began(), tick.upstreams());
     lease.write(state.withHealth(health));
     housekeeping.sweep();
-    if (!hasReported || !outlook.notes().isEmpty()) {
+    List<String> notes =
+        Stream.concat(outlook.notes().stream(), housekeeping.acknowledge().stream()).toList();
+    if (!hasReported || !notes.isEmpty()) {
       listener.finished(
           report(
-              RunReport.Outcome.NOTHING_NEW,
-              null,
-              tick.time(),
-              started,
-              List.of(),
-              outlook.notes(),
-              null));
+              RunReport.Outcome.NOTHING_NEW, null, tick.time(), started, List.of(), notes, null));
     }
   }
 
@@ -200,6 +224,7 @@ public final class Ticker {
       throw e;
     } catch (RuntimeException e) {
       LOG.error("Workflow {} failed", workflow.name(), e);
+      needsRepair = ExceptionUtils.indexOfType(e, RepairNeededException.class) >= 0;
       String message = Failures.messageOf(e);
       RunReport report =
           e instanceof Commit.Failed failed
@@ -243,6 +268,7 @@ public final class Ticker {
         millis,
         counts,
         List.of(),
+        Map.of(),
         notes,
         error);
   }

@@ -1,13 +1,17 @@
 package dev.millrace.internal.run;
 
 import dev.millrace.MillraceException;
+import dev.millrace.internal.config.SinkConfig;
+import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.History;
 import dev.millrace.internal.state.StateFiles;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.Sink;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
 import java.io.IOException;
@@ -16,6 +20,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -23,6 +28,8 @@ import org.apache.hadoop.fs.Path;
  *
  * @param arguments the {@code name=value} arguments
  * @param home its folder under {@code stateDir}
+ * @param sources those that read files
+ * @param topics those that read at offsets
  */
 public record Workflow(
     WorkflowConfig config,
@@ -31,6 +38,7 @@ public record Workflow(
     Storage storage,
     Path home,
     List<FileSource> sources,
+    List<OffsetSource> topics,
     Engine engine,
     Time time) {
 
@@ -55,17 +63,58 @@ public record Workflow(
     return sources.stream().filter(source -> source.selection().incremental()).toList();
   }
 
+  public List<OffsetSource> incrementalTopics() {
+    return topics.stream().filter(source -> source.selection().incremental()).toList();
+  }
+
+  /** The names of the incremental sources of both kinds. */
+  public List<String> incrementalNames() {
+    return config.sources().stream()
+        .filter(it -> it.origin().incremental())
+        .map(SourceConfig::name)
+        .toList();
+  }
+
+  /** The last run that a state shows as completed. */
+  public Optional<Decision> lastDecision(WorkflowState state) {
+    return Optional.ofNullable(state.committed().decision())
+        .map(name -> files().read(name, Decision.class));
+  }
+
+  /** The connection of an output that a decision sends to a server. */
+  public Sink.Connection server(String output) {
+    return config.sinks().stream()
+        .filter(sink -> sink.name().equals(output))
+        .map(SinkConfig::connection)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    "The config no longer has the output \"%s\", which says how to reach its server. Put it back."
+                        .formatted(output)));
+  }
+
+  /** Stops its streams and frees its connections. A later run starts them again. */
+  public void rest() {
+    engine.rest();
+    topics.forEach(OffsetSource::disconnect);
+    config.sinks().forEach(sink -> sink.connection().close());
+  }
+
   /** The variables that the state's next run would have at this time. */
   public Map<String, String> nextVariables(WorkflowState state, Instant runTime) {
     return Variables.of(arguments, state.nextRun(), runTime);
   }
 
-  /** The folder of each output, and of each dataset's rejects. */
+  /** The folder of each output, if only to stage in, and of each dataset's rejects. */
   public Map<String, URI> targets(Map<String, String> variables) {
     Map<String, URI> targets = new LinkedHashMap<>();
     config
         .outputs()
         .forEach(output -> targets.put(output.name(), resolve(output.path(), variables)));
+    config
+        .sinks()
+        .forEach(sink -> targets.put(sink.name(), new Path(home, "outbox/" + sink.name()).toUri()));
     config
         .validations()
         .forEach(

@@ -1,6 +1,7 @@
 package dev.millrace.internal.spark;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.millrace.internal.config.OutputConfig;
@@ -9,6 +10,7 @@ import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Delivery;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Json;
@@ -16,6 +18,8 @@ import dev.millrace.support.Storage;
 import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
@@ -57,7 +61,29 @@ public final class Diversion {
     // Publishing moves files, so what is still in the staging folder is what was not published.
     Dataset<Row> rows =
         output.writing().readBack(spark, schema, Stager.destination(staged, layout.partitionBy()));
-    String name = output.name() + SUFFIX;
+    return asRejects(workflow, output.name(), rows, stamp);
+  }
+
+  /** Stages as rejects the rows that a server has not been sent. */
+  public static Manifest stage(
+      Workflow workflow, SparkSession spark, Delivery delivery, long sent, Stamp stamp)
+      throws IOException {
+    List<Dataset<Row>> unsent = new ArrayList<>();
+    long skipped = sent;
+    for (URI file : delivery.files()) {
+      Dataset<Row> rows =
+          spark.read().option("__globPaths__", "false").parquet(new Path(file).toString());
+      unsent.add(rows.filter(col("_metadata.row_index").geq(skipped)));
+      skipped -= rows.count();
+    }
+    return asRejects(
+        workflow, delivery.name(), unsent.stream().reduce(Dataset::union).orElseThrow(), stamp);
+  }
+
+  private static Manifest asRejects(
+      Workflow workflow, String output, Dataset<Row> rows, Stamp stamp) throws IOException {
+    Storage storage = workflow.storage();
+    String name = output + SUFFIX;
     Staging staging =
         new Target(storage, workflow.defaultRejects(name)).stage(Plan.rejectsOf(name), stamp);
     Column problems =
@@ -65,10 +91,10 @@ public final class Diversion {
             lit(true),
             null,
             "diverted",
-            lit("output \"" + output.name() + "\" could not be published"),
+            lit("output \"" + output + "\" could not be published"),
             lit(null));
     RejectFiles.Written written =
-        new RejectFiles(storage, staging.folder().toUri(), name, stamp.run(), List.of())
+        new RejectFiles(storage, staging.folder().toUri(), name, stamp.run(), Provenance.COMPUTED)
             .write(SourceRows.withBookkeeping(rows), problems);
     return staging.seal(written.files(), UnaryOperator.identity(), List.of(), null);
   }

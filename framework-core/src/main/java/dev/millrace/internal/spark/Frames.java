@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.internal.config.Datasets;
 import dev.millrace.internal.config.Shape;
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.validation.Columns;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -20,13 +19,13 @@ import org.apache.spark.storage.StorageLevel;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The datasets of one attempt, by name, and what Spark holds for them. */
+/** Datasets by name, and what Spark holds for them. */
 final class Frames implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Frames.class);
 
   private final WorkflowConfig config;
   private final Map<String, Supplier<Dataset<Row>>> datasets = new HashMap<>();
-  private final Set<String> views = new HashSet<>();
+  private final Set<String> shuffled = new HashSet<>();
   private final Deque<Runnable> releases = new ArrayDeque<>();
 
   Frames(WorkflowConfig config) {
@@ -41,6 +40,7 @@ final class Frames implements AutoCloseable {
 
   void add(String name, Dataset<Row> rows, Shape shape) {
     Dataset<Row> shaped = shape.repartition().map(rows::repartition).orElse(rows);
+    shape.repartition().ifPresent(count -> shuffled.add(name));
     String level = shape.cache().orElse(isWorthCaching(name) ? "MEMORY_AND_DISK" : "NONE");
     if (!level.equals("NONE")) {
       shaped.persist(StorageLevel.fromString(level));
@@ -57,14 +57,17 @@ final class Frames implements AutoCloseable {
     return requireNonNull(datasets.get(name)).get();
   }
 
-  /** The dataset, which SQL can from now on read by its name. */
-  Dataset<Row> view(String name) {
-    Dataset<Row> rows = get(name);
-    if (views.add(name)) {
-      rows.createOrReplaceTempView(Columns.quote(name));
-      releases.push(() -> rows.sparkSession().catalog().dropTempView(name));
-    }
-    return rows;
+  /** The dataset in a form that another job's tasks can compute. */
+  Dataset<Row> unshuffled(String name) {
+    return shuffled.contains(name) ? freeze(get(name)) : get(name);
+  }
+
+  /** The dataset, computed now and kept. It outlives its files, and a join knows its size. */
+  Dataset<Row> hold(String name) {
+    Dataset<Row> held = freeze(get(name)).persist();
+    releases.push(held::unpersist);
+    held.count();
+    return held;
   }
 
   /**
@@ -72,9 +75,15 @@ final class Frames implements AutoCloseable {
    * might give other rows than those that were validated.
    */
   Dataset<Row> freeze(Dataset<Row> rows) {
-    Dataset<Row> frozen = rows.localCheckpoint();
+    return free(rows.localCheckpoint());
+  }
+
+  /** Takes on freeing the blocks of a local checkpoint. */
+  Dataset<Row> free(Dataset<Row> frozen) {
     if (frozen.queryExecution().logical() instanceof LogicalRDD blocks) {
-      releases.push(() -> blocks.rdd().unpersist(false));
+      // The RDD's own method would warn in every run that its rows cannot be computed again.
+      releases.push(
+          () -> frozen.sparkSession().sparkContext().unpersistRDD(blocks.rdd().id(), false));
     }
     return frozen;
   }
@@ -93,8 +102,10 @@ final class Frames implements AutoCloseable {
   /** A result with several consumers is computed once. Files are as quickly read again. */
   private boolean isWorthCaching(String name) {
     long readers =
-        config.outputs().stream().filter(output -> output.from().equals(name)).count()
-            + config.transactions().stream().filter(it -> it.inputs().contains(name)).count();
+        config.outlets().stream().filter(output -> output.from().equals(name)).count()
+            + config.transactions().stream()
+                .filter(it -> !config.isStream() && it.inputs().contains(name))
+                .count();
     return config.transactions().stream()
         .anyMatch(
             it ->

@@ -38,9 +38,8 @@ import org.apache.spark.sql.types.StructType;
  * only the files of successful attempts are ever published.
  *
  * @param folder where the files go
- * @param inputs the names of the source's files, by index
  */
-record RejectFiles(Storage storage, URI folder, String dataset, long run, List<String> inputs)
+record RejectFiles(Storage storage, URI folder, String dataset, long run, Provenance from)
     implements Serializable {
   private static final int MAX_REASONS = 100;
   private static final String SUFFIX = ".jsonl";
@@ -61,8 +60,10 @@ record RejectFiles(Storage storage, URI folder, String dataset, long run, List<S
   }
 
   /** The rejects as a dataset. */
-  static Dataset<Row> read(SparkSession spark, Path folder, List<String> files) {
-    StructType schema = StructType.fromDDL(SCHEMA);
+  static Dataset<Row> read(SparkSession spark, Path folder, List<String> files, Provenance from) {
+    StructType schema =
+        StructType.fromDDL(
+            SCHEMA + (from.topic() == null ? "" : ", topic string, partition int, offset long"));
     if (files.isEmpty()) {
       return spark.createDataFrame(List.<Row>of(), schema);
     }
@@ -137,7 +138,7 @@ record RejectFiles(Storage storage, URI folder, String dataset, long run, List<S
       List<String> columns,
       Map<List<String>, RunReport.Reason> reasons)
       throws IOException {
-    String file = row.isNullAt(0) ? null : inputs.get(row.getInt(0));
+    String file = row.isNullAt(0) ? null : from.place(row.getInt(0));
     Long line = row.isNullAt(1) ? null : row.getLong(1);
     List<String> values = new ArrayList<>(row.<String>getList(3));
     List<Row> problems = row.getList(4);
@@ -150,8 +151,13 @@ record RejectFiles(Storage storage, URI folder, String dataset, long run, List<S
     }
     json.writeStartObject();
     json.writeNumberField("run", run);
-    json.writeStringField("file", file);
-    json.writeObjectField("line", line);
+    json.writeStringField("file", from.topic() == null ? file : null);
+    json.writeObjectField("line", from.topic() == null ? line : null);
+    if (from.topic() != null) {
+      json.writeStringField("topic", from.topic());
+      json.writeNumberField("partition", row.getInt(0));
+      json.writeObjectField("offset", line);
+    }
     json.writeStringField("raw", row.getString(2));
     json.writeObjectFieldStart("values");
     for (int i = 0; i < columns.size(); i++) {

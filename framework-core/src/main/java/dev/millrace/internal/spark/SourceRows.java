@@ -35,13 +35,15 @@ import org.apache.spark.sql.types.StructType;
 /** A source's rows before its rules: the reader's, with the columns that come from the paths. */
 final class SourceRows {
   private final SourceConfig source;
+  private final FileReader.Reading reading;
   private final Slice slice;
   private final TextStyle style;
 
-  SourceRows(SourceConfig source, Slice slice, ZoneId zone) {
+  SourceRows(SourceConfig source, FileReader.Reading reading, Slice slice, ZoneId zone) {
+    this.reading = reading;
     this.source = source;
     this.slice = slice;
-    this.style = source.reading().style().orElse(TextStyle.in(zone));
+    this.style = reading.style().orElse(TextStyle.in(zone));
   }
 
   /** Rows that come from no file, with the bookkeeping columns that validation needs. */
@@ -57,8 +59,7 @@ final class SourceRows {
   /** No rows, with the declared columns and any others that the source had last time. */
   FileReader.Scan empty(SparkSession spark, Optional<StructType> remembered) {
     StructType schema = source.schema().orElse(new StructType());
-    StructType others =
-        SourceConfig.withAdded(remembered.orElse(new StructType()), source.addColumns());
+    StructType others = Columns.concat(remembered.orElse(new StructType()), source.added());
     for (StructField field : others.fields()) {
       if (Columns.find(schema, field.name()).isEmpty()) {
         schema = schema.add(field);
@@ -69,13 +70,13 @@ final class SourceRows {
   }
 
   FileReader.Scan read(SparkSession spark, Storage storage, Optional<StructType> remembered) {
-    FileReader.Scan scan = source.reading().read(spark, storage, slice.inputs());
+    FileReader.Scan scan = reading.read(spark, storage, slice.inputs());
     Dataset<Row> rows = scan.rows();
     if (Columns.data(rows.schema()).isEmpty()) {
       // Files such as "[]" have no columns, and must not break what worked with the earlier ones.
       for (StructField field : remembered.orElse(new StructType()).fields()) {
         rows =
-            source.addColumns().contains(field.name())
+            Columns.find(source.added(), field.name()).isPresent()
                 ? rows
                 : rows.withColumn(field.name(), lit(null).cast(field.dataType()));
       }
@@ -90,7 +91,7 @@ final class SourceRows {
         }
       }
     }
-    for (String column : source.addColumns()) {
+    for (String column : source.added().fieldNames()) {
       if (Columns.find(rows.schema(), column).isPresent()) {
         throw new MillraceException(
             "Source \"%s\" has a column \"%s\" of its own. Remove it from addColumns, or leave it out of schema."

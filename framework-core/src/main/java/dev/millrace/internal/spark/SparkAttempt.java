@@ -1,102 +1,104 @@
 package dev.millrace.internal.spark;
 
-import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
-import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.Outlet;
+import dev.millrace.internal.config.Shape;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.TransactionConfig;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.Manifest;
-import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Stamp;
-import dev.millrace.internal.files.UnreadableFiles;
+import dev.millrace.internal.run.Decision;
 import dev.millrace.internal.run.Engine;
 import dev.millrace.internal.run.Plan;
-import dev.millrace.spi.BadFileException;
-import dev.millrace.spi.FileReader;
-import dev.millrace.support.Failures;
-import dev.millrace.support.typed.PlannedFiles;
-import dev.millrace.validation.Columns;
+import dev.millrace.internal.run.StreamMarks;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.stream.Graph;
 import dev.millrace.validation.SqlText;
-import java.net.URI;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** One try at a plan: steps from validation to {@code persistBatch}. */
+/** One try at a plan: steps from validation to {@code persistBatch} or {@code persistStream}. */
 final class SparkAttempt implements Engine.Attempt {
   private static final Pattern JOIN = Pattern.compile("(?i)\\bjoin\\b");
 
+  private final SparkEngine engine;
   private final SparkEngine.Context context;
   private final WorkflowConfig config;
-  private final Transactions transactions;
   private final Plan plan;
   private final int attempt;
   private final Stamp stamp;
-  private final Map<String, String> schemas;
+  private final StreamMarks marks;
   private final Frames frames;
+  private final Blame blame;
   private final Validator validator;
+  private final SourceReader reader;
   private final List<String> notes = new ArrayList<>();
+  private final Map<String, Long> late = new TreeMap<>();
   private @Nullable RunningTasks tasks;
   private boolean hasRunUserCode;
+  private boolean pinned;
   private boolean atRest;
 
-  SparkAttempt(
-      SparkEngine.Context context,
-      Transactions transactions,
-      Plan plan,
-      int attempt,
-      Stamp stamp,
-      Map<String, String> schemas) {
-    this.context = context;
+  SparkAttempt(SparkEngine engine, Plan plan, int attempt, Stamp stamp, Optional<Decision> last) {
+    this.engine = engine;
+    this.context = engine.context();
     this.config = context.config();
-    this.transactions = transactions;
     this.plan = plan;
     this.attempt = attempt;
     this.stamp = stamp;
-    this.schemas = new TreeMap<>(schemas);
+    this.marks = last.map(Decision::stream).orElse(StreamMarks.NONE);
     this.frames = new Frames(config);
+    this.blame = new Blame(config, plan, frames);
     this.validator = new Validator(context, plan, stamp);
+    this.reader =
+        new SourceReader(
+            context, plan, validator, blame, last.map(Decision::schemas).orElse(Map.of()));
   }
 
   @Override
-  public Engine.Staged stage() {
+  public Engine.Staged stage(Runnable pin) {
     step("starting Spark");
-    SparkSession spark = context.sparks().get();
-    tasks = RunningTasks.follow(spark, config.name() + " run " + plan.id());
-    config.sources().forEach(source -> validate(spark, source));
-    config.transactions().forEach(this::transform);
-    List<Manifest> manifests = new ArrayList<>();
-    List<RunReport.Output> outputs = new ArrayList<>();
-    Stager stager = new Stager(context.storage(), stamp, notes::add);
-    for (OutputConfig output : config.outputs()) {
-      if (hasNewInput(output)) {
-        step("writing " + output.name());
-        Path folder = plan.target(output.name());
-        Stager.Result result =
-            blaming(
-                "Cannot write output \"%s\" from %s".formatted(output.name(), title(output.from())),
-                () -> stager.stage(output, frames.get(output.from()), folder));
-        result.manifest().ifPresent(manifests::add);
-        outputs.add(result.report());
-      }
+    tasks = RunningTasks.follow(context.sparks().get(), config.name() + " run " + plan.id());
+    Optional<MicroBatch> batch = Optional.empty();
+    if (config.isStream()) {
+      batch = Optional.of(stream(pin));
+    } else {
+      Graph.requireKept(marks, Set.of());
+      config.sources().forEach(source -> reader.read(source, frames, true));
+      config
+          .transactions()
+          .forEach(transaction -> keep(transaction, transform(transaction), transaction.shape()));
     }
-    manifests.addAll(blaming("Cannot stage the rejects", validator::manifests));
+    Stager stager = new Stager(context.storage(), stamp, notes::add);
+    for (Outlet output : config.outlets()) {
+      blame.on(
+          "Cannot write output \"%s\" from %s".formatted(output.name(), title(output.from())),
+          () -> {
+            if (isDue(output)) {
+              step("writing " + output.name());
+              stager.stage(output, frames.get(output.from()), plan.target(output.name()));
+            }
+            return output;
+          });
+    }
+    List<Manifest> manifests = new ArrayList<>(stager.manifests());
+    manifests.addAll(blame.on("Cannot stage the rejects", validator::manifests));
+    StreamMarks next = batch.map(it -> it.end(late)).orElse(null);
+    notes.addAll(0, reader.notes());
     atRest = true;
-    return new Engine.Staged(manifests, outputs, notes, schemas);
+    return new Engine.Staged(
+        manifests, stager.deliveries(), stager.reports(), notes, reader.schemas(), next, late);
   }
 
   @Override
@@ -107,13 +109,11 @@ final class SparkAttempt implements Engine.Attempt {
   @Override
   public void persist() {
     atRest = false;
+    hasRunUserCode = true;
     for (TransactionConfig transaction : config.transactions()) {
       if (transaction.persists()) {
         step("persisting " + transaction.name());
-        transactions.persist(
-            transaction,
-            frames.get(transaction.name()),
-            transactions.run(transaction, plan, attempt));
+        engine.transactions().persist(transaction, frames.get(transaction.name()), plan, attempt);
       }
     }
     atRest = true;
@@ -134,83 +134,86 @@ final class SparkAttempt implements Engine.Attempt {
     try (frames;
         RunningTasks followed = tasks) {
       if (followed != null && !atRest) {
+        engine.rest();
         followed.cancel();
       }
     }
   }
 
-  private void validate(SparkSession spark, SourceConfig source) {
-    step("validating " + source.name());
-    Slice slice = plan.slice(source.name());
-    Optional<StructType> remembered =
-        Optional.ofNullable(schemas.get(source.name()))
-            .map(json -> (StructType) DataType.fromJson(json));
-    blaming(
-        "Cannot read source \"" + source.name() + "\"",
+  private MicroBatch stream(Runnable pin) {
+    Instant began = Time.SYSTEM.now();
+    config.sources().stream()
+        .filter(source -> source.origin().incremental())
+        .forEach(source -> reader.read(source, frames, true));
+    Runnable pinOnce =
         () -> {
-          SourceRows rows = new SourceRows(source, slice, context.zone());
-          FileReader.Scan scan =
-              slice.files().isEmpty()
-                  ? rows.empty(spark, remembered)
-                  : rows.read(spark, context.storage(), remembered);
-          schemas.put(source.name(), Columns.data(scan.rows().schema()).json());
-          frames.add(
-              source.name(),
-              validator.validate(
-                  source.name(), source.validation(), scan.rows(), Optional.of(slice)),
-              source.shape());
-          scan.unreadColumns()
-              .get()
-              .forEach(
-                  (column, file) ->
-                      notes.add(
-                          "source %s: column \"%s\" of %s is not in the schema, and was not read"
-                              .formatted(
-                                  source.name(), column, slice.files().get(file.index()).name())));
-          return true;
-        });
+          if (!pinned) {
+            pin.run();
+            pinned = true;
+          }
+        };
+    Graph.Run run = new Graph.Run(stamp, began, marks, frames::unshuffled, pinOnce, frames::free);
+    MicroBatch batch = new MicroBatch(engine, plan, frames, blame, run);
+    batch.readLookups(reader);
+    for (TransactionConfig transaction : config.transactions()) {
+      step("running " + transaction.name());
+      // The stream itself has been given the shape, unless rules come first.
+      Shape shape = transaction.isValidated() ? transaction.shape() : Shape.AS_IT_COMES;
+      batch
+          .result(transaction, inputs -> process(transaction, inputs))
+          .ifPresent(rows -> keep(transaction, rows, shape));
+    }
+    return batch;
   }
 
-  private void transform(TransactionConfig transaction) {
+  private Dataset<Row> transform(TransactionConfig transaction) {
     step("running " + transaction.name());
     Map<String, Dataset<Row>> inputs = new LinkedHashMap<>();
-    for (String input : transaction.inputs()) {
-      inputs.put(input, transaction.sql().isPresent() ? frames.view(input) : frames.get(input));
-    }
+    transaction.inputs().forEach(input -> inputs.put(input, frames.get(input)));
     if (transaction.sql().map(SqlText::code).filter(JOIN.asPredicate()).isPresent()) {
       config.sources().stream()
           .map(SourceConfig::name)
-          .filter(source -> inputs.containsKey(source) && plan.slice(source).files().isEmpty())
+          .filter(source -> inputs.containsKey(source) && !plan.reads(source))
           .forEach(
               source ->
                   notes.add(
-                      "source %s: it has no new files, so %s joins an empty dataset. For a lookup table, set incremental = false"
+                      "source %s: it has nothing new, so %s joins an empty dataset. For a lookup table, set incremental = false"
                           .formatted(source, transaction.name())));
     }
+    return process(transaction, inputs);
+  }
+
+  private Dataset<Row> process(TransactionConfig transaction, Map<String, Dataset<Row>> inputs) {
     hasRunUserCode |= transaction.code().isPresent();
-    Dataset<Row> result =
-        transactions.process(transaction, inputs, transactions.run(transaction, plan, attempt));
+    return engine.transactions().process(transaction, inputs, plan, attempt);
+  }
+
+  private void keep(TransactionConfig transaction, Dataset<Row> result, Shape shape) {
     if (!transaction.isValidated()) {
-      frames.add(transaction.name(), result, transaction.shape());
+      frames.add(transaction.name(), result, shape);
       return;
     }
     Validator.Validated validated =
-        blaming(
+        blame.on(
             "Cannot compute " + Transactions.title(transaction),
             () ->
                 validator.validate(
                     transaction.name(),
                     transaction.validation(),
                     SourceRows.withBookkeeping(frames.freeze(result)),
-                    Optional.empty()));
-    frames.add(transaction.name(), validated, transaction.shape());
+                    Provenance.COMPUTED,
+                    frames));
+    frames.add(transaction.name(), validated, shape);
   }
 
-  /** An output whose sources have nothing new is left alone: a replace would empty it. */
-  private boolean hasNewInput(OutputConfig output) {
+  /**
+   * An output whose sources have nothing new is left alone: a replace would empty it. But a stream
+   * may give rows that it has held back.
+   */
+  private boolean isDue(Outlet output) {
     return output.incrementalSources().isEmpty()
-        || output.incrementalSources().stream()
-            .anyMatch(source -> !plan.slice(source).files().isEmpty());
+        || output.incrementalSources().stream().anyMatch(plan::reads)
+        || (config.isStream() && !frames.get(output.from()).isEmpty());
   }
 
   private String title(String dataset) {
@@ -219,48 +222,6 @@ final class SparkAttempt implements Engine.Attempt {
         .map(Transactions::title)
         .findFirst()
         .orElse("\"" + dataset + "\"");
-  }
-
-  /** Spark works lazily, so any action may fail on an input file or in user code. */
-  private <T> T blaming(String what, Callable<T> work) {
-    try {
-      return work.call();
-    } catch (MillraceException e) {
-      throw e;
-    } catch (Exception | LinkageError e) {
-      Optional<BadFileException> bad =
-          Optional.ofNullable(ExceptionUtils.throwableOfType(e, BadFileException.class))
-              .or(() -> PlannedFiles.blame(e));
-      if (bad.isPresent()) {
-        throw new UnreadableFiles(sourceOf(bad.get().file()), bad.get());
-      }
-      String place =
-          config.transactions().stream()
-              .flatMap(it -> it.code().stream())
-              .map(code -> code.placeOf(e))
-              .filter(it -> !it.isEmpty())
-              .findFirst()
-              .orElse("");
-      throw new MillraceException(
-          "%s%s: %s. Mend the cause and run again.".formatted(what, place, Failures.describe(e)),
-          e);
-    }
-  }
-
-  /** Two sources may read one file; the one that is being validated comes first. */
-  private String sourceOf(URI file) {
-    List<String> readers =
-        config.sources().stream()
-            .map(SourceConfig::name)
-            .filter(
-                source ->
-                    plan.slice(source).inputs().stream()
-                        .anyMatch(input -> input.uri().equals(file)))
-            .toList();
-    return readers.stream()
-        .filter(source -> !frames.has(source))
-        .findFirst()
-        .orElseGet(() -> readers.get(0));
   }
 
   private void step(String what) {

@@ -4,19 +4,24 @@ import static org.apache.spark.sql.functions.lit;
 
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
+import dev.millrace.internal.config.Outlet;
 import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.SinkConfig;
 import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Delivery;
 import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Sink;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Counter;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import dev.millrace.validation.Columns;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,14 +32,23 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Writes one output's rows into its staging folder, audits them, and makes the manifest. */
+/**
+ * Writes each output's rows into its staging folder, audits them, and lists what publishing will
+ * do.
+ */
 final class Stager {
+  /** For files that the driver reads once, a row group at a time. */
+  private static final Map<String, String> READ_ONCE =
+      Map.of(
+          "parquet.enable.dictionary", "false", "parquet.block.size", Integer.toString(16 << 20));
+
   private final Storage storage;
   private final Stamp stamp;
   private final Consumer<String> notes;
 
-  /** The manifest is absent when there is nothing to change. */
-  record Result(Optional<Manifest> manifest, RunReport.Output report) {}
+  private final List<Manifest> manifests = new ArrayList<>();
+  private final List<Delivery> deliveries = new ArrayList<>();
+  private final List<RunReport.Output> reports = new ArrayList<>();
 
   Stager(Storage storage, Stamp stamp, Consumer<String> notes) {
     this.storage = storage;
@@ -51,9 +65,58 @@ final class Stager {
     return new FileWriter.Destination(folder.toString(), partitionBy, options);
   }
 
-  Result stage(OutputConfig output, Dataset<Row> result, Path folder) throws IOException {
+  List<Manifest> manifests() {
+    return manifests;
+  }
+
+  List<Delivery> deliveries() {
+    return deliveries;
+  }
+
+  List<RunReport.Output> reports() {
+    return reports;
+  }
+
+  void stage(Outlet output, Dataset<Row> result, Path folder) throws IOException {
+    reports.add(
+        output instanceof SinkConfig sink
+            ? forServer(sink, result, folder)
+            : asFiles((OutputConfig) output, result, folder));
+  }
+
+  private RunReport.Output forServer(SinkConfig output, Dataset<Row> result, Path folder)
+      throws IOException {
+    Sink.Connection server = output.connection();
+    Staging staging = new Target(storage, folder).stage(output.name(), stamp);
+    Counter counter = new Counter(result.sparkSession());
+    if (!result.schema().isEmpty()) {
+      counter
+          .filter(server.prepare(distribute(output, result, List.of())), lit(true))
+          .write()
+          .format("parquet")
+          .options(destination(staging.folder(), List.of()).options())
+          .options(READ_ONCE)
+          .save(staging.folder().toString());
+    }
+    long rows = counter.value();
+    if (rows > 0) {
+      List<String> files = staging.files();
+      requireSeen(output, files, "stateDir");
+      Sink.Receipt whole = new Sink.Receipt(stamp.stateId(), stamp.sequence(), stamp.run(), rows);
+      deliveries.add(new Delivery(output.name(), server.target(), whole, staging.keep(files)));
+    }
+    return new RunReport.Output(
+        output.name(),
+        server.describe(server.target()),
+        Values.label(OutputConfig.Mode.APPEND),
+        rows,
+        0);
+  }
+
+  private RunReport.Output asFiles(OutputConfig output, Dataset<Row> result, Path folder)
+      throws IOException {
     if (result.schema().isEmpty() && result.isEmpty()) {
-      return new Result(Optional.empty(), report(output, folder, 0, 0));
+      return report(output, folder, 0, 0);
     }
     Target target = new Target(storage, folder);
     Optional<Mark.Layout> earlier = target.latestMark(stamp.workflow()).map(Mark::layout);
@@ -88,7 +151,8 @@ final class Stager {
                     staging.replacedBy(files, output.mode()),
                     new Mark.Layout(output.format(), partitionBy, rows.schema().json())));
     int added = manifest.map(it -> it.adds().size()).orElse(0);
-    return new Result(manifest, report(output, folder, written, added));
+    manifest.ifPresent(manifests::add);
+    return report(output, folder, written, added);
   }
 
   private static RunReport.Output report(OutputConfig output, Path folder, long rows, int files) {
@@ -97,12 +161,13 @@ final class Stager {
   }
 
   private static Dataset<Row> distribute(
-      OutputConfig output, Dataset<Row> rows, List<String> partitionBy) {
+      Outlet output, Dataset<Row> rows, List<String> partitionBy) {
     Column[] keys = partitionBy.stream().map(Columns::named).toArray(Column[]::new);
     return output
+        .spread()
         .repartition()
         .map(count -> keys.length == 0 ? rows.repartition(count) : rows.repartition(count, keys))
-        .or(() -> output.coalesce().map(rows::coalesce))
+        .or(() -> output.spread().coalesce().map(rows::coalesce))
         .orElse(rows);
   }
 
@@ -112,10 +177,8 @@ final class Stager {
       FileWriter.Destination destination,
       long written,
       List<String> files) {
-    if (written > 0 && files.isEmpty()) {
-      throw new MillraceException(
-          "The executors wrote output \"%s\", but the driver sees no files. Set its path to a file system that all machines share."
-              .formatted(output.name()));
+    if (written > 0) {
+      requireSeen(output, files, "its path");
     }
     if (output.verifyCounts() && written > 0) {
       long found =
@@ -125,6 +188,14 @@ final class Stager {
             "Output \"%s\" was given %s, but its files hold %s. Check its options, which must let the files be read back."
                 .formatted(output.name(), Words.count(written, "row"), Words.number(found)));
       }
+    }
+  }
+
+  private static void requireSeen(Outlet output, List<String> files, String key) {
+    if (files.isEmpty()) {
+      throw new MillraceException(
+          "The executors wrote output \"%s\", but the driver sees no files. Set %s to a file system that all machines share."
+              .formatted(output.name(), key));
     }
   }
 }

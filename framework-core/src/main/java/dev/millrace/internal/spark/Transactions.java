@@ -7,7 +7,9 @@ import com.typesafe.config.Config;
 import dev.millrace.BatchTransaction;
 import dev.millrace.MillraceException;
 import dev.millrace.RunContext;
+import dev.millrace.StreamingTransaction;
 import dev.millrace.internal.config.Names;
+import dev.millrace.internal.config.RunMode;
 import dev.millrace.internal.config.TransactionConfig;
 import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.Variables;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
@@ -33,7 +36,7 @@ import org.apache.spark.sql.SparkSession;
 /** Calls a workflow's transactions, and says which one failed where. */
 final class Transactions {
   private final SparkEngine.Context context;
-  private final Map<String, BatchTransaction> instances = new HashMap<>();
+  private final Map<String, Object> instances = new HashMap<>();
 
   private record Run(
       Supplier<SparkSession> sparks,
@@ -55,8 +58,8 @@ final class Transactions {
     }
   }
 
-  private interface Call {
-    void on(BatchTransaction instance) throws Exception;
+  private interface Call<T> {
+    void on(T instance) throws Exception;
   }
 
   Transactions(SparkEngine.Context context) {
@@ -71,13 +74,14 @@ final class Transactions {
             transaction.code().map(code -> " (" + code.name() + ")").orElse(""));
   }
 
-  RunContext run(TransactionConfig transaction, Plan plan, int attempt) {
+  private RunContext run(
+      TransactionConfig transaction, Plan plan, int attempt, Supplier<SparkSession> spark) {
     // A plan stores no secrets, so those come from this driver's arguments.
     Map<String, String> arguments = new HashMap<>(context.arguments());
     arguments.entrySet().removeIf(it -> !Secrets.isSecret(it.getKey(), it.getValue()));
     arguments.putAll(plan.arguments());
     return new Run(
-        context.sparks(),
+        spark,
         plan.id(),
         plan.time(),
         attempt,
@@ -85,28 +89,14 @@ final class Transactions {
         Variables.of(arguments, plan.id(), plan.time()));
   }
 
-  /** The transaction's result. For SQL, the inputs must be views already. */
+  /** The transaction's result. */
   Dataset<Row> process(
-      TransactionConfig transaction, Map<String, Dataset<Row>> inputs, RunContext run) {
+      TransactionConfig transaction, Map<String, Dataset<Row>> inputs, Plan plan, int attempt) {
+    RunContext run = run(transaction, plan, attempt, context.sparks());
     if (transaction.sql().isPresent()) {
-      try {
-        String sql = Variables.fillSql(transaction.sql().get(), run.variables());
-        Predicate<String> isColumn =
-            name ->
-                inputs.values().stream()
-                    .anyMatch(rows -> Columns.find(rows.schema(), name).isPresent());
-        String stopped = SqlText.at(sql, run.time().atZone(context.zone()), isColumn);
-        Dataset<Row> asWritten = run.spark().sql(sql);
-        // A column that has no alias must not be named after the day.
-        return stopped.equals(sql) ? asWritten : run.spark().sql(stopped).toDF(asWritten.columns());
-      } catch (Exception e) {
-        throw new MillraceException(
-            "The SQL of %s failed: %s. Correct it and run again."
-                .formatted(title(transaction), Failures.describe(e)),
-            e);
-      }
+      return query(transaction, inputs, run);
     }
-    call(transaction, "preprocess", instance -> instance.preprocess(run));
+    call(transaction, "preprocess", it -> it.preprocess(run), it -> it.preprocess(run));
     List<Dataset<Row>> result = new ArrayList<>();
     Map<String, Dataset<Row>> named =
         new LinkedHashMap<>(inputs) {
@@ -119,18 +109,24 @@ final class Transactions {
                         .formatted(name, Names.suggest(String.valueOf(name), keySet())));
           }
         };
+    Consumer<Dataset<Row>> keep =
+        rows -> result.add(requireNonNull(rows, "it returned null, not a dataset"));
     call(
         transaction,
-        "processBatch",
-        instance ->
-            result.add(
-                requireNonNull(
-                    instance.processBatch(named, run), "it returned null, not a dataset")));
+        transaction.mode().method("process"),
+        it -> keep.accept(it.processBatch(named, run)),
+        it -> keep.accept(it.processStream(named, run)));
     return result.get(0);
   }
 
-  void persist(TransactionConfig transaction, Dataset<Row> result, RunContext run) {
-    call(transaction, "persistBatch", instance -> instance.persistBatch(result, run));
+  /** A micro-batch belongs to a session of its query's, which the run must then give. */
+  void persist(TransactionConfig transaction, Dataset<Row> result, Plan plan, int attempt) {
+    RunContext run = run(transaction, plan, attempt, result::sparkSession);
+    call(
+        transaction,
+        transaction.mode().method("persist"),
+        it -> it.persistBatch(result, run),
+        it -> it.persistStream(result, run));
   }
 
   void rollback(Plan plan, int attempt) {
@@ -139,11 +135,13 @@ final class Transactions {
     Collections.reverse(all);
     for (TransactionConfig transaction : all) {
       try {
-        if (transaction.overrides("rollbackBatch")) {
+        if (transaction.overrides("rollback")) {
+          RunContext run = run(transaction, plan, attempt, context.sparks());
           call(
               transaction,
-              "rollbackBatch",
-              instance -> instance.rollbackBatch(run(transaction, plan, attempt)));
+              transaction.mode().method("rollback"),
+              it -> it.rollbackBatch(run),
+              it -> it.rollbackStream(run));
         }
       } catch (MillraceException e) {
         failures.add(e);
@@ -155,17 +153,55 @@ final class Transactions {
     }
   }
 
-  private void call(TransactionConfig transaction, String method, Call call) {
-    UserClass<BatchTransaction> code = transaction.code().orElseThrow();
+  /**
+   * The inputs are views while the SQL is analysed. A stream's clock is that of each micro-batch.
+   */
+  private Dataset<Row> query(
+      TransactionConfig transaction, Map<String, Dataset<Row>> inputs, RunContext run) {
+    try {
+      inputs.forEach((name, rows) -> rows.createOrReplaceTempView(Columns.quote(name)));
+      String sql = Variables.fillSql(transaction.sql().orElseThrow(), run.variables());
+      Predicate<String> isColumn =
+          name ->
+              inputs.values().stream()
+                  .anyMatch(rows -> Columns.find(rows.schema(), name).isPresent());
+      String stopped = SqlText.at(sql, run.time().atZone(context.zone()), isColumn);
+      Dataset<Row> asWritten = run.spark().sql(sql);
+      // A column that has no alias must not be named after the day.
+      return stopped.equals(sql) || context.config().isStream()
+          ? asWritten
+          : run.spark().sql(stopped).toDF(asWritten.columns());
+    } catch (Exception e) {
+      throw new MillraceException(
+          "The SQL of %s failed: %s. Correct it and run again."
+              .formatted(title(transaction), Failures.describe(e)),
+          e);
+    } finally {
+      // The public catalog would also drop the dataset from the cache.
+      inputs.forEach(
+          (name, rows) -> rows.sparkSession().sessionState().catalog().dropTempView(name));
+    }
+  }
+
+  private void call(
+      TransactionConfig transaction,
+      String method,
+      Call<BatchTransaction> batch,
+      Call<StreamingTransaction> stream) {
+    UserClass<?> code = transaction.code().orElseThrow();
     String step = "its constructor";
     try {
-      BatchTransaction instance = instances.get(transaction.name());
+      Object instance = instances.get(transaction.name());
       if (instance == null) {
         instance = code.create();
         instances.put(transaction.name(), instance);
       }
       step = method;
-      call.on(instance);
+      if (transaction.mode() == RunMode.STREAM) {
+        stream.on((StreamingTransaction) instance);
+      } else {
+        batch.on((BatchTransaction) instance);
+      }
     } catch (Throwable e) {
       throw new MillraceException(
           "%s failed in %s%s: %s. Mend the cause and run again."

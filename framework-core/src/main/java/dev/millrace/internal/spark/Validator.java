@@ -7,9 +7,7 @@ import static org.apache.spark.sql.functions.transform;
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.ValidationConfig;
-import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.Manifest;
-import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
@@ -64,33 +62,49 @@ final class Validator {
     return List.copyOf(counts);
   }
 
-  /** Scans the rows once. The slice is that of a source; a transaction has none. */
+  /** One whose counts and rejects go nowhere. */
+  Validator offTheRecord() {
+    return new Validator(context, plan, stamp);
+  }
+
+  /** Scans the rows once. What Spark has to keep of them is freed with the frames. */
   Validated validate(
-      String name, ValidationConfig config, Dataset<Row> rows, Optional<Slice> slice) {
-    String kind = slice.isPresent() ? "source" : "transaction";
-    List<String> files =
-        slice.stream().flatMap(it -> it.files().stream()).map(FileEntry::name).toList();
-    boolean hasRows = slice.isEmpty() || !files.isEmpty();
-    CheckedRows checked =
-        check(
-            kind,
-            name,
-            rows,
-            hasRows && !Columns.data(rows.schema()).isEmpty() ? config.checks() : List.of());
+      String name, ValidationConfig config, Dataset<Row> given, Provenance from, Frames frames) {
+    String kind = from.kind();
+    boolean hasRows = from.mayHaveRows();
+    config
+        .watermark()
+        .flatMap(it -> it.misfit(Columns.data(given.schema())))
+        .ifPresent(
+            why -> {
+              throw new MillraceException(
+                  "The watermark of %s \"%s\" does not suit its rows: %s%s"
+                      .formatted(kind, name, why, why.endsWith("?") ? "" : "."));
+            });
+    List<Check> checks =
+        hasRows && !Columns.data(given.schema()).isEmpty() ? config.checks() : List.of();
+    // A topic may be compacted between two scans, so the first keeps the rows with their verdicts.
+    boolean readOnce = hasRows && from.topic() != null;
+    Dataset<Row> rows =
+        readOnce
+            ? frames.free(check(kind, name, given, checks).judged(given).localCheckpoint(false))
+            : given;
+    CheckedRows checked = check(kind, name, rows, readOnce ? List.of() : checks);
     Path folder = plan.target(Plan.rejectsOf(name));
     Target target = new Target(context.storage(), folder);
     Staging staging = target.stage(Plan.rejectsOf(name), stamp);
     Counter read = new Counter(rows.sparkSession());
     RejectFiles.Written written =
         hasRows
-            ? new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), files)
+            ? new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), from)
                 .write(read.filter(rows, checked.rejected()), checked.problems())
             : RejectFiles.Written.NONE;
     counts.add(
         new RunReport.Counts(
             name,
             kind,
-            files.size(),
+            from.files().size(),
+            from.offsets(),
             read.value(),
             read.value() - written.rows(),
             written.rows(),
@@ -117,7 +131,7 @@ final class Validator {
             .as(ERRORS);
     return new Validated(
         accepted,
-        () -> RejectFiles.read(rows.sparkSession(), staging.folder(), written.files()),
+        () -> RejectFiles.read(rows.sparkSession(), staging.folder(), written.files(), from),
         () ->
             rows.select(
                 Stream.concat(Arrays.stream(data), Stream.of(errors)).toArray(Column[]::new)));

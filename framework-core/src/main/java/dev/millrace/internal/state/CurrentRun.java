@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The run that is under way, or that its driver left unfinished.
  *
- * @param pinned whether {@code persistBatch} may have been called, so that only this plan may
- *     follow
+ * @param pinned whether a transaction may have persisted, or a stream have changed its state, so
+ *     that only this plan may follow
  * @param plan the state file of its plan
  * @param positions the positions that hold once it is done
  * @param decision the state file of its decision, once it is decided
@@ -57,8 +57,8 @@ public record CurrentRun(
     return new CurrentRun(id, attempt, Phase.DECIDED, pinned, plan, positions, file);
   }
 
-  /** The run as it is about to call {@code persistBatch}. */
-  public CurrentRun persisting() {
+  /** The run as it is about to do what only the same plan can do again. */
+  public CurrentRun pin() {
     return new CurrentRun(id, attempt, phase, true, plan, positions, decision);
   }
 }

@@ -3,6 +3,7 @@ package dev.millrace.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.RepairNeededException;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -88,6 +89,26 @@ public record WorkflowState(
             committed.lastRun(),
             new TreeMap<>(positions),
             committed.decision()));
+  }
+
+  public WorkflowState withLastDecision(String file) {
+    return with(
+        new Committed(committed.sequence(), committed.lastRun(), committed.positions(), file));
+  }
+
+  /** Refuses a mark in an output that comes from another state, or from this one's future. */
+  public void requireKnows(
+      String workflow, String output, String stateId, long sequence, long run) {
+    boolean foreign = !stateId.equals(identity.stateId());
+    if (sequence > identity.adopted() && (foreign || sequence > committed.sequence())) {
+      throw new RepairNeededException(
+          "%s holds run %s of \"%s\", which the state does not know: the state was %s. Running now would repeat rows. Restore the state, or use \"millrace state reset\"."
+              .formatted(
+                  output,
+                  run,
+                  workflow,
+                  foreign ? "lost, or another state writes here" : "restored from an older copy"));
+    }
   }
 
   /** No later run may have the current one's id, because user code has written or undone by it. */

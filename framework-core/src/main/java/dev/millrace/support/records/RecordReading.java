@@ -42,8 +42,10 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared)
     CollectionAccumulator<String> unread = spark.sparkContext().collectionAccumulator();
     RecordTable table =
         new RecordTable(
-            pack(files, layouts, taskBytes), new RecordTask.Factory(storage, schema, unread));
-    return new FileReader.Scan(table.load(spark), () -> byColumn(unread.value(), files));
+            schema,
+            pack(files, layouts, taskBytes),
+            new RecordTask.Factory(storage, schema, unread));
+    return new FileReader.Scan(Tables.load(spark, table), () -> byColumn(unread.value(), files));
   }
 
   @Override

@@ -1,11 +1,10 @@
 package dev.millrace.support.records;
 
-import dev.millrace.spi.BadFileException;
-import dev.millrace.spi.InputFile;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -23,13 +22,14 @@ final class RecordRow extends GenericInternalRow {
   private static final GenericArrayData NO_PROBLEMS = new GenericArrayData(new Object[0]);
 
   private final transient RecordReader reader;
-  private final InputFile file;
+  private final transient IntSupplier file;
   private final int columns;
   private final @Nullable Object[] fetched;
   private final long[] fetchedFor;
   private long record;
 
-  RecordRow(RecordReader reader, InputFile file, int columns) {
+  /** The file is the value of {@link Columns#FILE}. */
+  RecordRow(RecordReader reader, IntSupplier file, int columns) {
     super(columns + 4);
     this.reader = reader;
     this.file = file;
@@ -50,17 +50,9 @@ final class RecordRow extends GenericInternalRow {
     return reader;
   }
 
-  InputFile file() {
-    return file;
-  }
-
-  boolean advance() {
+  boolean advance() throws IOException {
     record++;
-    try {
-      return reader.next();
-    } catch (IOException | RuntimeException e) {
-      throw BadFileException.of(file.uri(), e);
-    }
+    return reader.next();
   }
 
   @Override
@@ -73,7 +65,7 @@ final class RecordRow extends GenericInternalRow {
       return fetched[ordinal];
     }
     return switch (ordinal - columns) {
-      case 0 -> (Object) file.index();
+      case 0 -> (Object) file.getAsInt();
       case 1 -> (Object) reader.line();
       case 2 -> UTF8String.fromString(reader.raw());
       default -> problems();

@@ -37,6 +37,7 @@ record RecordTask(List<Part> parts) implements InputPartition {
     private final Factory factory;
     private final Iterator<Part> parts;
     private final Set<String> reported = new HashSet<>();
+    private @Nullable InputFile file;
     private @Nullable RecordRow row;
 
     Rows(Factory factory, Iterator<Part> parts) {
@@ -46,7 +47,7 @@ record RecordTask(List<Part> parts) implements InputPartition {
 
     @Override
     public boolean next() throws IOException {
-      while (row == null || !row.advance()) {
+      while (row == null || !advance(row)) {
         close();
         if (!parts.hasNext()) {
           return false;
@@ -66,7 +67,7 @@ record RecordTask(List<Part> parts) implements InputPartition {
       if (row != null) {
         for (String column : row.reader().unreadColumns()) {
           if (reported.add(column)) {
-            factory.unread().add(row.file().index() + ":" + column);
+            factory.unread().add(requireNonNull(file).index() + ":" + column);
           }
         }
         row.reader().close();
@@ -74,12 +75,21 @@ record RecordTask(List<Part> parts) implements InputPartition {
       }
     }
 
+    private boolean advance(RecordRow current) {
+      try {
+        return current.advance();
+      } catch (IOException | RuntimeException e) {
+        throw BadFileException.of(requireNonNull(file).uri(), e);
+      }
+    }
+
     private RecordRow open(Part part) {
+      file = part.file();
       StructType schema = factory.schema();
       try {
         RecordReader reader =
             part.layout().open(factory.storage(), part.file(), part.split(), schema);
-        return new RecordRow(reader, part.file(), schema.size());
+        return new RecordRow(reader, part.file()::index, schema.size());
       } catch (IOException | RuntimeException e) {
         throw BadFileException.of(part.file().uri(), e);
       }

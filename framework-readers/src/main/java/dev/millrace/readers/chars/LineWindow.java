@@ -2,6 +2,7 @@ package dev.millrace.readers.chars;
 
 import java.io.IOException;
 import java.io.Reader;
+import java.io.StringReader;
 import java.net.URI;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 public final class LineWindow extends Reader {
   private static final int INITIAL_SIZE = 1 << 14;
 
+  private static final URI MESSAGE = URI.create("message");
+
   private final Reader text;
   private final URI file;
-  private char[] buffer = new char[INITIAL_SIZE];
+  private char[] buffer;
   private int limit;
   private int position;
   private int anchor;
@@ -24,10 +27,24 @@ public final class LineWindow extends Reader {
 
   /** The first line of the text has the given number. */
   public LineWindow(Reader text, URI file, long firstLine) {
+    this(text, file, firstLine, INITIAL_SIZE);
+  }
+
+  private LineWindow(Reader text, URI file, long firstLine, int size) {
+    this.buffer = new char[size];
     this.text = text;
     this.file = file;
     this.anchorLine = firstLine;
     this.keptLine = firstLine;
+  }
+
+  /** The text of one message. */
+  public static LineWindow of(String message) {
+    return new LineWindow(new StringReader(message), MESSAGE, 1, message.length() + 1);
+  }
+
+  public boolean isMessage() {
+    return file.equals(MESSAGE);
   }
 
   public URI file() {

@@ -105,9 +105,9 @@ record CsvFormat(
             trailingWidth(found.sample().after(found.header()), names.size()));
     List<Split> splits =
         Splitter.split(storage, file, charset, dialect.syntax(), firstLine, splitSize);
-    // Semicolons are the delimiter of countries that write a decimal comma.
+
     boolean decimalComma =
-        dialect.delimiter().equals(";")
+        dialect.suggestsDecimalComma()
             || showDecimalComma(found.sample().after(found.header()), names);
     return new CsvLayout(this, dialect, names, width, firstLine, decimalComma, splits);
   }

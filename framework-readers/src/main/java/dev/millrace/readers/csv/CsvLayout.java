@@ -48,11 +48,16 @@ record CsvLayout(
     LineWindow window =
         new LineWindow(
             new TextInput(storage, file, split, format.charset()), file.uri(), split.line());
-    TextStyle style = decimalComma ? format.style().wherePointMayGroup() : format.style();
+
     return new CsvRecords(
         this,
         new CsvScanner(dialect, window, Math.max(firstLine, split.line())),
         new Binding(List.of(schema.fieldNames()), names),
-        new Cells(schema, new Cells.Style(style, format.nullValues(), dialect.padded())));
+        cells(schema));
+  }
+
+  Cells cells(StructType schema) {
+    TextStyle style = decimalComma ? format.style().wherePointMayGroup() : format.style();
+    return new Cells(schema, new Cells.Style(style, format.nullValues(), dialect.padded()));
   }
 }

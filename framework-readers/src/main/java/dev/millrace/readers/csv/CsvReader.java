@@ -28,7 +28,7 @@ public final class CsvReader implements FileReader {
   private static final Option<Character> ESCAPE =
       Option.string("escape", "What precedes a quote inside a field; by default it is doubled.")
           .map(TextOptions::character);
-  private static final Option<Boolean> HEADER =
+  static final Option<Boolean> HEADER =
       Option.bool("header", "Whether a line names the columns.").orElse(true);
   private static final Option<Integer> MINIMUM_COLUMN =
       Option.integer(
@@ -63,6 +63,10 @@ public final class CsvReader implements FileReader {
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    return new RecordReading(format(settings, schema, zone), schema);
+  }
+
+  static CsvFormat format(Settings settings, @Nullable StructType schema, ZoneId zone) {
     TextOptions.requireFlat(settings, schema);
     Optional<String> delimiter = settings.find(DELIMITER);
     char quote = settings.get(QUOTE);
@@ -90,20 +94,18 @@ public final class CsvReader implements FileReader {
                         comment.orElse(null),
                         settings.find(TextOptions.TRIM).orElse(false)))
             .toList();
-    CsvFormat format =
-        new CsvFormat(
-            settings.get(TextOptions.CHARSET),
-            dialects,
-            settings.get(TextOptions.SKIP_LINES),
-            settings.get(HEADER),
-            settings.find(HEADER).isPresent(),
-            schema,
-            settings.find(MINIMUM_COLUMN).orElse(null),
-            settings.get(EXTRA_FIELDS),
-            settings.find(TextOptions.TRIM).isPresent(),
-            TextOptions.style(settings, zone),
-            settings.get(TextOptions.NULL_VALUE));
-    return new RecordReading(format, schema);
+    return new CsvFormat(
+        settings.get(TextOptions.CHARSET),
+        dialects,
+        settings.get(TextOptions.SKIP_LINES),
+        settings.get(HEADER),
+        settings.find(HEADER).isPresent(),
+        schema,
+        settings.find(MINIMUM_COLUMN).orElse(null),
+        settings.get(EXTRA_FIELDS),
+        settings.find(TextOptions.TRIM).isPresent(),
+        TextOptions.style(settings, zone),
+        settings.get(TextOptions.NULL_VALUE));
   }
 
   private static String delimiter(String text) {

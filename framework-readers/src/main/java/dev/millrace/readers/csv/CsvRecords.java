@@ -48,8 +48,13 @@ final class CsvRecords implements RecordReader {
           "has a quote that is not closed, or text after a closing quote; check quote and escape");
     } else if (count < least) {
       cells.malformed(
-          "has %s, not %s; to allow fewer set minimumColumn"
-              .formatted(Words.count(count, "field"), least));
+          "has %s, not %s; %s"
+              .formatted(
+                  Words.count(count, "field"),
+                  least,
+                  count == 1
+                      ? "check delimiter, or set minimumColumn"
+                      : "to allow fewer set minimumColumn"));
     } else if (count > named && hasExtra(fields)) {
       cells.malformed(
           "has more than %s; check delimiter, and quote any value that holds it"

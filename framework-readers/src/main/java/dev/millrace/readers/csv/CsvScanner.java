@@ -10,7 +10,9 @@ import dev.millrace.spi.BadFileException;
 import dev.millrace.support.Failures;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.Iterator;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,8 +107,11 @@ final class CsvScanner implements Closeable {
       builder.commentStrategy(CommentStrategy.SKIP).commentCharacter(comment);
     }
     Character escape = dialect.escape();
-    return builder
-        .build(fields, escape == null ? window : new Unescaping(window, dialect.quote(), escape))
+    Reader text = escape == null ? window : new Unescaping(window, dialect.quote(), escape);
+    // Given a reader, the parser takes a buffer that is far larger than most messages.
+    return (window.isMessage()
+            ? builder.build(fields, IOUtils.toString(text))
+            : builder.build(fields, text))
         .iterator();
   }
 }

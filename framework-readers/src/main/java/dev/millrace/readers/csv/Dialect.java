@@ -24,6 +24,11 @@ record Dialect(
     return new Dialect(delimiter, quote, escape, comment, true);
   }
 
+  /** Semicolons are the delimiter of countries that write a decimal comma. */
+  boolean suggestsDecimalComma() {
+    return delimiter.equals(";");
+  }
+
   Splitter.Syntax syntax() {
     return new Splitter.Syntax(
         delimiter.length() == 1 ? delimiter.charAt(0) : Splitter.NONE,

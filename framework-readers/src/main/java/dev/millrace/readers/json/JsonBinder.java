@@ -1,6 +1,7 @@
 package dev.millrace.readers.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.Misfit;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
@@ -114,8 +116,13 @@ final class JsonBinder {
         type instanceof NumericType
             ? ValueParser.of(type, TextStyle.in(style.zone())).orElseThrow()
             : ofText;
-    return node ->
-        text(node).isBlank() ? null : (node.isNumber() ? ofNumber : ofText).parse(text(node));
+    return node -> {
+      if (node instanceof BinaryNode bytes && type instanceof BinaryType) {
+        return bytes.binaryValue();
+      }
+      String text = text(node);
+      return text.isBlank() ? null : (node.isNumber() ? ofNumber : ofText).parse(text);
+    };
   }
 
   private static GenericArrayData all(JsonNode container, Converter converter) {

@@ -4,10 +4,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.POJONode;
 import dev.millrace.readers.chars.LineWindow;
 import dev.millrace.readers.chars.TextInput;
-import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.io.Reader;
 import java.net.URI;
@@ -75,7 +73,7 @@ final class JsonLines implements JsonValues {
       if (text == null) {
         return false;
       }
-      parse(text);
+      pending.addAll(JsonValues.rowsOf(text));
       wholeLine = pending.size() == 1 ? text : null;
     }
     value = pending.remove();
@@ -100,21 +98,5 @@ final class JsonLines implements JsonValues {
   @Override
   public void close() throws IOException {
     window.close();
-  }
-
-  private void parse(String text) throws IOException {
-    try (JsonParser parser = MAPPER.createParser(text)) {
-      while (parser.nextToken() != null) {
-        JsonNode node = MAPPER.readTree(parser);
-        if (node.isArray()) {
-          node.forEach(pending::add);
-        } else {
-          pending.add(node);
-        }
-      }
-    } catch (JsonProcessingException e) {
-      pending.clear();
-      pending.add(new POJONode(Problem.malformed(JsonValues.describe(e))));
-    }
   }
 }

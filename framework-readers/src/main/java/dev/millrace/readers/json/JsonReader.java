@@ -1,5 +1,7 @@
 package dev.millrace.readers.json;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.millrace.readers.chars.TextOptions;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
@@ -32,14 +34,17 @@ public final class JsonReader implements FileReader {
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
     TextStyle style = TextOptions.style(settings, zone);
-    if (schema != null) {
-      try {
-        new JsonBinder(schema, style);
-      } catch (IllegalArgumentException e) {
-        settings.refuse(SCHEMA, String.valueOf(e.getMessage()));
-      }
-    }
+    requireHeld(settings, schema, style);
     return new RecordReading(
         new JsonFormat(settings.get(TextOptions.CHARSET), style, schema == null), schema);
+  }
+
+  /** Records a problem if JSON cannot hold a declared column. */
+  static void requireHeld(Settings settings, @Nullable StructType schema, TextStyle style) {
+    try {
+      new JsonBinder(requireNonNullElse(schema, new StructType()), style);
+    } catch (IllegalArgumentException e) {
+      settings.refuse(SCHEMA, String.valueOf(e.getMessage()));
+    }
   }
 }

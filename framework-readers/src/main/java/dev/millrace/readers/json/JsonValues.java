@@ -1,6 +1,7 @@
 package dev.millrace.readers.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -11,9 +12,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.POJONode;
 import dev.millrace.readers.chars.TextInput;
+import dev.millrace.validation.Problem;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The values of a JSON file that stand for rows, one at a time. */
 interface JsonValues extends Closeable {
@@ -48,6 +53,24 @@ interface JsonValues extends Closeable {
   long line();
 
   String raw();
+
+  /** The rows of one line or message: each value, and each element of an array. */
+  static List<JsonNode> rowsOf(String text) throws IOException {
+    List<JsonNode> rows = new ArrayList<>(1);
+    try (JsonParser parser = MAPPER.createParser(text)) {
+      while (parser.nextToken() != null) {
+        JsonNode node = MAPPER.readTree(parser);
+        if (node.isArray()) {
+          node.forEach(rows::add);
+        } else {
+          rows.add(node);
+        }
+      }
+      return rows;
+    } catch (JsonProcessingException e) {
+      return List.of(new POJONode(Problem.malformed(describe(e))));
+    }
+  }
 
   /** What is wrong with the text, without any of it. */
   static String describe(JsonProcessingException failure) {

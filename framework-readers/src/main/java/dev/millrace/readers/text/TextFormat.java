@@ -11,11 +11,11 @@ import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,7 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
   private record Lines(TextFormat format, List<Split> splits) implements Layout {
     @Override
     public StructType columns() {
-      return new StructType().add("value", DataTypes.StringType);
+      return WholeMessages.COLUMNS;
     }
 
     @Override
@@ -58,6 +58,7 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
               new TextInput(storage, file, split, format.charset()), file.uri(), split.line());
       return new Records(
           format,
+          window::line,
           window,
           new Cells(schema, format.cells()),
           own[0],
@@ -65,17 +66,25 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
     }
   }
 
-  private static final class Records implements RecordReader {
+  /** The text of a line, or null after the last. */
+  interface Text {
+    @Nullable String line(long number) throws IOException;
+  }
+
+  static final class Records implements RecordReader {
     private final TextFormat format;
-    private final LineWindow window;
+    private final Text lines;
+    private final Closeable source;
     private final Cells cells;
     private final int column;
     private long line;
     private String raw = "";
 
-    Records(TextFormat format, LineWindow window, Cells cells, int column, long lineBefore) {
+    Records(
+        TextFormat format, Text lines, Closeable source, Cells cells, int column, long lineBefore) {
       this.format = format;
-      this.window = window;
+      this.lines = lines;
+      this.source = source;
       this.cells = cells;
       this.column = column;
       this.line = lineBefore;
@@ -83,7 +92,7 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
 
     @Override
     public boolean next() throws IOException {
-      for (String text = window.line(++line); text != null; text = window.line(++line)) {
+      for (String text = lines.line(++line); text != null; text = lines.line(++line)) {
         if (!text.isBlank() && !Objects.equals(format.comment(), text.charAt(0))) {
           raw = text;
           cells.begin(text.toCharArray());
@@ -116,7 +125,7 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
 
     @Override
     public void close() throws IOException {
-      window.close();
+      source.close();
     }
   }
 }

@@ -32,18 +32,20 @@ public final class TextReader implements FileReader {
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    return new RecordReading(format(settings, schema, zone), schema);
+  }
+
+  static TextFormat format(Settings settings, @Nullable StructType schema, ZoneId zone) {
     TextOptions.requireFlat(settings, schema);
     Cells.Style style =
         new Cells.Style(
             TextOptions.style(settings, zone),
             settings.get(TextOptions.NULL_VALUE),
             settings.find(TextOptions.TRIM).orElse(false));
-    return new RecordReading(
-        new TextFormat(
-            settings.get(TextOptions.CHARSET),
-            settings.get(TextOptions.SKIP_LINES),
-            settings.find(TextOptions.COMMENT).orElse(null),
-            style),
-        schema);
+    return new TextFormat(
+        settings.get(TextOptions.CHARSET),
+        settings.get(TextOptions.SKIP_LINES),
+        settings.find(TextOptions.COMMENT).orElse(null),
+        style);
   }
 }

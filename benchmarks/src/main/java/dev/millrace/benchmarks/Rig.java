@@ -15,9 +15,10 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
+import org.apache.spark.sql.SparkSession;
 
 /** A temporary config folder, with a ZooKeeper server of its own on loopback. */
-final class Site implements AutoCloseable {
+final class Rig implements AutoCloseable {
   private final Path folder = Files.createTempDirectory("millrace-benchmark");
   private final TestingServer server =
       new TestingServer(
@@ -34,7 +35,7 @@ final class Site implements AutoCloseable {
               "127.0.0.1"),
           true);
 
-  Site() throws Exception {
+  Rig() throws Exception {
     Files.writeString(
         folder.resolve("local_app_mgr.conf"),
         "zookeeperList = \"" + server.getConnectString() + "\"");
@@ -78,6 +79,27 @@ final class Site implements AutoCloseable {
             .load()) {
       driver.complete(millrace);
       String error = millrace.run().get(0).error();
+      if (error != null) {
+        throw new IllegalStateException(error);
+      }
+    }
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  /** Runs a workflow as with {@code --once}. */
+  void runOnce(String workflow, String hocon, SparkSession spark) throws IOException {
+    Files.writeString(folder.resolve(workflow + ".conf"), hocon);
+    try (Millrace millrace =
+        Millrace.builder()
+            .configDir(folder)
+            .environment("local")
+            .workflows(workflow)
+            .spark(spark)
+            .load()) {
+      String error = millrace.runOnce().error();
       if (error != null) {
         throw new IllegalStateException(error);
       }

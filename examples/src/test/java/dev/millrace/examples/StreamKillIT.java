@@ -1,0 +1,79 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.testing.ZooKeepers;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.curator.test.TestingServer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Kills and pauses the real drivers of a stream, and restarts its broker. */
+class StreamKillIT extends InProject {
+  private static final int KILLS = Integer.getInteger("streamKills", 20);
+  private static final int MESSAGES = 5000 * KILLS;
+  private static final List<String> PHASES = List.of("planned", "pinned", "decided", "decided");
+
+  @Test
+  void everyNumberArrivesOnceThoughTheDriverIsKilledAndTheBrokerRestarted(@TempDir Path scratch)
+      throws Exception {
+    Random random = new Random(Long.getLong("seed", 1));
+    Map<String, Integer> phases = new TreeMap<>();
+    try (TestingServer server = ZooKeepers.server();
+        Numbers numbers = new Numbers(project, server.getConnectString(), MESSAGES, 1000)) {
+      // An archive of classes shortens the time that each driver takes to start.
+      String archive = project.folder.resolve("classes.jsa").toString();
+      try (Launched first = Launched.driver(project, "-XX:ArchiveClassesAtExit=" + archive)) {
+        numbers.awaitPhase(first, "planned");
+        first.signal("TERM").exitsWith(143);
+      }
+      for (int kill = 0; kill < KILLS; kill++) {
+        try (Launched driver = Launched.driver(project, "-XX:SharedArchiveFile=" + archive)) {
+          numbers.awaitPhase(driver, PHASES.get(kill % 4));
+          if (kill % 10 == 2) {
+            numbers.kafka.stop();
+            numbers.kafka.start();
+            numbers.awaitPhase(driver, "decided");
+          }
+          TimeUnit.MILLISECONDS.sleep(random.nextInt(List.of(300, 1200, 30, 150).get(kill % 4)));
+        }
+        phases.merge(numbers.phase(), 1, Integer::sum);
+        assertThat(numbers.hasBacklog()).as("every kill falls on a driver at work").isTrue();
+      }
+      int windows = numbers.audit(scratch);
+      assertThat(phases).as("where the kills fell").hasSizeGreaterThan(1);
+      System.out.printf(
+          "%d kills %s; %d runs; each of %d numbers is there once; %d counts are as in a clean"
+              + " run%n",
+          KILLS, phases, numbers.sequence(), MESSAGES, windows);
+    }
+  }
+
+  @Test
+  void pausedDriverThatWakesAfterAStandbyTookOverChangesNothing(@TempDir Path scratch)
+      throws Exception {
+    try (TestingServer server = ZooKeepers.server();
+        Numbers numbers = new Numbers(project, server.getConnectString(), 30_000, 500);
+        Launched one = Launched.driver(project, "")) {
+      numbers.awaitPhase(one, "pinned");
+      try (Launched other = Launched.driver(project, "").awaitOutput("waiting for the lease")) {
+        List<Launched> drivers = List.of(one, other);
+        for (int turn = 0; turn < 3; turn++) {
+          Launched paused = drivers.get(turn % 2);
+          numbers.awaitPhase(paused, PHASES.get(turn));
+          paused.signal("STOP");
+          numbers.awaitPhase(drivers.get(1 - turn % 2), "pinned");
+          paused.signal("CONT");
+        }
+        numbers.awaitPhase(other, "decided");
+      }
+      one.close();
+      assertThat(numbers.audit(scratch)).isPositive();
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.millrace.internal.config;
+
+import dev.millrace.spi.Option;
+import java.util.Optional;
+import java.util.Set;
+
+/** What all outputs have in common, whether they go to files or to a server. */
+public sealed interface Outlet permits OutputConfig, SinkConfig {
+  Option<String> FROM = Option.string("from", "The source or transaction whose rows are written.");
+
+  String name();
+
+  /** The dataset that it receives. */
+  String from();
+
+  /** The incremental sources that this dataset is made from. */
+  Set<String> incrementalSources();
+
+  /** How its rows are divided among Spark's tasks. */
+  Spread spread();
+
+  /** At most one of the two is set. */
+  record Spread(Optional<Integer> coalesce, Optional<Integer> repartition) {
+    private static final Option<Integer> COALESCE =
+        Option.integer("coalesce", 1, "Merges the partitions down to this many, with no shuffle.");
+
+    static Spread read(Block block) {
+      if (block.has(COALESCE) && block.has(Shape.REPARTITION)) {
+        block.refuse(COALESCE, "coalesce and repartition exclude each other. Remove one");
+      }
+      return new Spread(block.find(COALESCE), block.find(Shape.REPARTITION));
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.millrace.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.spi.Values;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Refuses what a stream cannot do, and finds the output mode of each result. */
+final class StreamRules {
+  private final Scope scope;
+  private final Map<String, OutputMode> modes = new TreeMap<>();
+  private final Set<String> plainTransactions = new HashSet<>();
+  private final List<Runnable> afterAll = new ArrayList<>();
+
+  StreamRules(Scope scope) {
+    this.scope = scope;
+  }
+
+  void source(Block block, SourceConfig source) {
+    if (!source.origin().incremental() && source.validation().watermark().isPresent()) {
+      block.refuse(Watermark.BLOCK, "watermark needs incremental = true. Remove one of the two");
+    }
+  }
+
+  void transaction(Block block, TransactionConfig transaction) {
+    if (!transaction.isValidated()) {
+      plainTransactions.add(transaction.name());
+    }
+    mode(block, transaction.name());
+    if (scope.mode() != RunMode.STREAM) {
+      return;
+    }
+    if (isStatic(transaction.name()) && (transaction.isValidated() || transaction.persists())) {
+      block.refuse(
+          "it reads no incremental source, so it has no micro-batches to check or persist. Move it"
+              + " to a batch workflow");
+    }
+    if (!isStatic(transaction.name()) && transaction.shape().cache().isPresent()) {
+      block.refuse("a stream cannot be cached. Remove cache");
+    }
+    Set<String> variables = Variables.namesIn(transaction.sql().orElse(""));
+    if (variables.contains(Variables.RUN_ID) || variables.contains(Variables.RUN_TIME)) {
+      block.refuse(
+          "a stream's SQL is prepared once, so {{run.id}} and {{run.time}} would never change. Use"
+              + " current_timestamp()");
+    }
+  }
+
+  void output(Block block, Outlet output) {
+    mode(block, output.from());
+    if (scope.mode() != RunMode.STREAM || output.from().isEmpty()) {
+      return;
+    }
+    if (isStatic(output.from())) {
+      block.refuse(
+          Outlet.FROM,
+          "\"%s\" comes from no incremental source, so each micro-batch would write it again. Move this output to a batch workflow"
+              .formatted(output.from()));
+    }
+    afterAll.add(() -> requireSuits(block, output));
+  }
+
+  /** Whether each micro-batch of a dataset is all of it, as far as the entries so far say. */
+  boolean isComplete(Block output, String from) {
+    return output.find(OutputMode.OPTION).orElse(modes.get(from)) == OutputMode.COMPLETE;
+  }
+
+  /** The mode of each result that has one set. */
+  Map<String, OutputMode> finish(Block workflow, List<SourceConfig> sources, int declared) {
+    afterAll.forEach(Runnable::run);
+    if (scope.mode() == RunMode.STREAM
+        && sources.size() == declared
+        && sources.stream().noneMatch(source -> source.origin().incremental())) {
+      workflow.refuse(RunMode.OPTION, "a stream needs a source with incremental = true. Add one");
+    }
+    return modes;
+  }
+
+  private void mode(Block block, String dataset) {
+    scope.requireStreamFor(block, OutputMode.OPTION);
+    Optional<OutputMode> mode = block.find(OutputMode.OPTION);
+    if (mode.isEmpty() || dataset.isEmpty() || scope.mode() != RunMode.STREAM) {
+      return;
+    }
+    if (mode.get() != OutputMode.APPEND && !plainTransactions.contains(dataset)) {
+      block.refuse(
+          OutputMode.OPTION,
+          "outputMode = %s is for a transaction that has no rules and no watermark. Remove it"
+              .formatted(Values.label(mode.get())));
+    } else if (modes.computeIfAbsent(dataset, name -> mode.get()) != mode.get()) {
+      block.refuse(
+          OutputMode.OPTION,
+          "\"%s\" has outputMode = %s already. Give each mode a transaction of its own"
+              .formatted(dataset, Values.label(requireNonNull(modes.get(dataset)))));
+    }
+  }
+
+  private void requireSuits(Block block, Outlet output) {
+    OutputMode mode = modes.getOrDefault(output.from(), OutputMode.APPEND);
+    boolean upserts = output instanceof SinkConfig sink && sink.connection().upserts();
+    boolean replaces =
+        output instanceof OutputConfig files && files.mode() != OutputConfig.Mode.APPEND;
+    if (mode == OutputMode.UPDATE && !upserts) {
+      block.refuse(
+          OutputMode.OPTION,
+          "outputMode = update gives a row again whenever it changes, and this output would keep"
+              + " each version. Write to Kafka with a keyColumn, or use outputMode = complete with"
+              + " mode = replace");
+    }
+    if (mode == OutputMode.COMPLETE && !upserts && !replaces) {
+      block.refuse(
+          OutputMode.OPTION,
+          "outputMode = complete gives all rows each time, and this output would keep each copy."
+              + " Set mode = replace for files, or keyColumn for Kafka");
+    }
+  }
+
+  private boolean isStatic(String dataset) {
+    return scope.datasets().isStatic(dataset);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.millrace.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import com.typesafe.config.ConfigObject;
+import dev.millrace.spi.Option;
+import dev.millrace.validation.Check;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Expectation;
+import dev.millrace.validation.Rule;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How late a stream's rows may come.
+ *
+ * @param column the time of each row's event
+ * @param delay how far it may lie behind the latest time seen
+ * @param maxAhead how far it may lie ahead of the run's time
+ */
+public record Watermark(String column, Duration delay, Duration maxAhead) {
+  static final Option<ConfigObject> BLOCK =
+      Block.option("watermark", "In a stream: how late rows may come.");
+
+  private static final Option<String> COLUMN =
+      Option.string("column", "The timestamp column that holds the time of the event.");
+  private static final Option<Duration> DELAY =
+      Option.duration("delay", "How far a row may lie behind the latest time seen, such as 10m.");
+  private static final Option<Duration> MAX_AHEAD =
+      Option.duration("maxAhead", "A row that lies further in the future is a reject.")
+          .orElse(Duration.ofHours(1));
+
+  /** The schema is null where the columns are not known before the run. */
+  static Optional<Watermark> read(Block dataset, @Nullable StructType schema) {
+    Block block = dataset.child(BLOCK);
+    if (!dataset.has(BLOCK)) {
+      return Optional.empty();
+    }
+    Optional<String> column = block.require(COLUMN);
+    Optional<Duration> delay = block.require(DELAY);
+    Duration maxAhead = block.get(MAX_AHEAD);
+    block.finish();
+    Optional<Watermark> watermark =
+        column.flatMap(name -> delay.map(it -> new Watermark(name, it, maxAhead)));
+    watermark
+        .filter(it -> schema != null)
+        .flatMap(it -> it.misfit(requireNonNull(schema)))
+        .ifPresent(problem -> block.refuse(COLUMN, problem));
+    return watermark;
+  }
+
+  /** Why rows of this schema cannot have the watermark, if they cannot. */
+  public Optional<String> misfit(StructType schema) {
+    Optional<DataType> type = Columns.find(schema, column).map(StructField::dataType);
+    if (type.isEmpty()) {
+      return Optional.of(
+          "there is no column \"%s\". %s"
+              .formatted(column, Names.suggest(column, List.of(schema.fieldNames()))));
+    }
+    return type.filter(it -> !(it instanceof TimestampType))
+        .map(
+            it -> "\"%s\" is of type %s. Make it a timestamp".formatted(column, it.simpleString()));
+  }
+
+  /**
+   * Spark leaves a row that has no time out of every window, and one row from the far future would
+   * make all that follow it late. Both are rejects instead.
+   */
+  void addChecks(List<Check> checks) {
+    String notNull = Rule.Kind.NOT_NULL.label();
+    if (checks.stream()
+        .noneMatch(it -> it.name().equals(notNull) && column.equalsIgnoreCase(it.column()))) {
+      checks.add(RuleCalls.parse(column, List.of(notNull)));
+    }
+    checks.add(
+        new Expectation(
+            MAX_AHEAD.name(),
+            "%s <= now() + interval %s seconds"
+                .formatted(Columns.quote(column), maxAhead.toSeconds())));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.millrace.internal.run;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Where a stream stands after a run.
+ *
+ * @param queries each result that keeps state between micro-batches
+ * @param lookups for each source that is read whole, a digest of what its rejects were kept for
+ */
+public record StreamMarks(
+    @JsonProperty("queries") Map<String, Query> queries,
+    @JsonProperty("lookups") Map<String, String> lookups) {
+  /** Before the first run, and in a batch workflow. */
+  public static final StreamMarks NONE = new StreamMarks(Map.of(), Map.of());
+
+  /**
+   * One of Spark's queries. Its checkpoint counts only as far as this says.
+   *
+   * @param folder the name of its checkpoint
+   * @param id Spark's id of the query
+   * @param batch Spark's id of its last decided micro-batch
+   * @param commit that micro-batch's entry in Spark's commit log
+   * @param watermark that of the micro-batch; the next one drops the rows that it has passed
+   * @param unfinished whether a run with no input could give more rows
+   */
+  public record Query(
+      @JsonProperty("folder") String folder,
+      @JsonProperty("id") String id,
+      @JsonProperty("batch") long batch,
+      @JsonProperty("commit") String commit,
+      @JsonProperty("watermark") Instant watermark,
+      @JsonProperty("unfinished") boolean unfinished) {}
+
+  /** Whether a run is due even if no source has anything new. */
+  boolean wantsRun() {
+    return queries.values().stream().anyMatch(Query::unfinished);
+  }
+
+  /** The same, with one result's state forgotten. */
+  public StreamMarks without(String result) {
+    Map<String, Query> rest = new TreeMap<>(queries);
+    rest.remove(result);
+    return new StreamMarks(rest, lookups);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.millrace.internal.spark;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.files.UnreadableFiles;
+import dev.millrace.internal.run.Plan;
+import dev.millrace.spi.BadFileException;
+import dev.millrace.support.Failures;
+import dev.millrace.support.typed.PlannedFiles;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/**
+ * Says where a failure came from. Spark works lazily, so any action may fail on a file or in user
+ * code.
+ */
+final class Blame {
+  static final String TRY_AGAIN = "Mend the cause and run again";
+
+  private final WorkflowConfig config;
+  private final Plan plan;
+  private final Frames frames;
+
+  Blame(WorkflowConfig config, Plan plan, Frames frames) {
+    this.config = config;
+    this.plan = plan;
+    this.frames = frames;
+  }
+
+  <T> T on(String what, Callable<T> work) {
+    return on(what, failure -> TRY_AGAIN, work);
+  }
+
+  <T> T on(String what, Function<Throwable, String> remedy, Callable<T> work) {
+    try {
+      return work.call();
+    } catch (MillraceException e) {
+      throw e;
+    } catch (Exception | LinkageError e) {
+      Optional<BadFileException> bad =
+          Optional.ofNullable(ExceptionUtils.throwableOfType(e, BadFileException.class))
+              .or(() -> PlannedFiles.blame(e));
+      if (bad.isPresent()) {
+        throw new UnreadableFiles(sourceOf(bad.get().file()), bad.get());
+      }
+      // What a task threw in words has its own remedy.
+      MillraceException worded = ExceptionUtils.throwableOfType(e, MillraceException.class);
+      if (worded != null) {
+        throw new MillraceException(what + ": " + worded.getMessage(), e);
+      }
+      String place =
+          config.transactions().stream()
+              .flatMap(it -> it.code().stream())
+              .map(code -> code.placeOf(e))
+              .filter(it -> !it.isEmpty())
+              .findFirst()
+              .orElse("");
+      throw new MillraceException(
+          "%s%s: %s. %s.".formatted(what, place, Failures.describe(e), remedy.apply(e)), e);
+    }
+  }
+
+  /** Two sources may read one file; the one that is being validated comes first. */
+  private String sourceOf(URI file) {
+    List<String> readers =
+        config.sources().stream()
+            .map(SourceConfig::name)
+            .filter(plan.slices()::containsKey)
+            .filter(
+                source ->
+                    plan.slice(source).inputs().stream()
+                        .anyMatch(input -> input.uri().equals(file)))
+            .toList();
+    return readers.stream()
+        .filter(source -> !frames.has(source))
+        .findFirst()
+        .orElseGet(() -> readers.get(0));
+  }
+}

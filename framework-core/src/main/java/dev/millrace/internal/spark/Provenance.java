@@ -1,0 +1,41 @@
+package dev.millrace.internal.spark;
+
+import dev.millrace.internal.files.FileEntry;
+import dev.millrace.internal.files.Slice;
+import dev.millrace.spi.Range;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a validated dataset's rows come from.
+ *
+ * @param kind "source" or "transaction"
+ * @param files the names of a source's files, by index
+ * @param topic null unless the rows are records of one
+ * @param offsets null unless the rows are records of a topic
+ */
+record Provenance(
+    String kind, List<String> files, @Nullable String topic, @Nullable Map<Integer, Range> offsets)
+    implements Serializable {
+  static final Provenance COMPUTED = new Provenance("transaction", List.of(), null, null);
+
+  static Provenance of(Slice slice) {
+    return new Provenance(
+        "source", slice.files().stream().map(FileEntry::name).toList(), null, null);
+  }
+
+  static Provenance of(String topic, Map<Integer, Range> offsets) {
+    return new Provenance("source", List.of(), topic, offsets);
+  }
+
+  boolean mayHaveRows() {
+    return equals(COMPUTED) || !files.isEmpty() || (offsets != null && !offsets.isEmpty());
+  }
+
+  /** The file, or the topic's partition, that a value of {@link Columns#FILE} stands for. */
+  String place(int index) {
+    return topic == null ? files.get(index) : topic + "-" + index;
+  }
+}

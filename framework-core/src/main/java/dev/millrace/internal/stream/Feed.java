@@ -1,0 +1,170 @@
+package dev.millrace.internal.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.support.records.Relay;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.SupportsAdmissionControl;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A streaming source that moves only when a run offers it rows. Its offset is the run's id, so each
+ * run is exactly one micro-batch of every query that reads it.
+ */
+final class Feed implements SupportsRead, Scan {
+  private final String name;
+  private final StructType schema;
+  private long run;
+  private @Nullable Relay rows;
+
+  private static final class RunOffset extends Offset {
+    private final long run;
+
+    RunOffset(long run) {
+      this.run = run;
+    }
+
+    @Override
+    public String json() {
+      return offsetOf(run);
+    }
+  }
+
+  /** Columns lose their metadata, which may hold the watermark of a query that wrote them. */
+  Feed(String name, StructType columns) {
+    this.name = name;
+    this.schema =
+        new StructType(
+            Arrays.stream(columns.asNullable().fields())
+                .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
+                .toArray(StructField[]::new));
+  }
+
+  /** A run as Spark's offset log shows it. */
+  static String offsetOf(long run) {
+    return Long.toString(run);
+  }
+
+  /** Starts the run's micro-batch in each query that waits for nothing else. */
+  synchronized void offer(long id, Supplier<Dataset<Row>> dataset) {
+    if (id != run) {
+      rows = new Relay(dataset.get());
+      run = id;
+      notifyAll();
+    }
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark 3.5 requires this method.
+  public StructType schema() {
+    return schema;
+  }
+
+  @Override
+  public StructType readSchema() {
+    return schema;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.MICRO_BATCH_READ);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    return () -> this;
+  }
+
+  @Override
+  public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+    return new Reading();
+  }
+
+  private synchronized Relay offered() {
+    return requireNonNull(rows);
+  }
+
+  /** Waiting, rather than answering "nothing new", keeps a query's feeds in step. */
+  private synchronized Offset after(long last) {
+    try {
+      while (rows == null || run == last) {
+        wait();
+      }
+      return new RunOffset(run);
+    } catch (InterruptedException e) {
+      // This is how Spark stops a query.
+      throw new UncheckedIOException(new InterruptedIOException());
+    }
+  }
+
+  private final class Reading implements MicroBatchStream, SupportsAdmissionControl {
+    @Override
+    public Offset initialOffset() {
+      return new RunOffset(0);
+    }
+
+    @Override
+    public Offset latestOffset(Offset start, ReadLimit limit) {
+      return after(Long.parseLong(start.json()));
+    }
+
+    @Override
+    public Offset latestOffset() {
+      return after(0);
+    }
+
+    @Override
+    public Offset deserializeOffset(String json) {
+      return new RunOffset(Long.parseLong(json));
+    }
+
+    @Override
+    public InputPartition[] planInputPartitions(Offset start, Offset end) {
+      return offered().tasks().toArray(InputPartition[]::new);
+    }
+
+    @Override
+    public PartitionReaderFactory createReaderFactory() {
+      return offered();
+    }
+
+    @Override
+    public void commit(Offset end) {
+      // The run's decision is the commit.
+    }
+
+    @Override
+    public void stop() {
+      // The rows belong to the run.
+    }
+
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.millrace.internal.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.RepairNeededException;
+import dev.millrace.internal.config.OutputMode;
+import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.run.StreamMarks;
+import dev.millrace.support.Storage;
+import dev.millrace.support.records.Tables;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A workflow's streams and their queries, from one start to the next failure or stop. It is built
+ * during its first run, and each later run moves every query by one micro-batch.
+ */
+public final class Graph implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Graph.class);
+
+  private final Storage storage;
+  private final Path root;
+  private final Map<String, Dataset<Row>> datasets = new HashMap<>();
+  private final Map<String, Query> queries = new LinkedHashMap<>();
+  private boolean swept;
+
+  /**
+   * What the graph needs of a run.
+   *
+   * @param marks as the last decision left them
+   * @param rows gives the run's rows of a dataset that is fed
+   * @param pin is called before any decided state can change
+   * @param held is told of rows that Spark keeps until the run frees them
+   */
+  public record Run(
+      Stamp stamp,
+      Instant began,
+      StreamMarks marks,
+      Function<String, Dataset<Row>> rows,
+      Runnable pin,
+      Consumer<Dataset<Row>> held) {}
+
+  /** Where the queries stand after a run, and the late rows of each that had any. */
+  public record Ended(Map<String, StreamMarks.Query> marks, Map<String, Long> late) {}
+
+  /** The checkpoints lie in {@code root}. */
+  public Graph(Storage storage, Path root) {
+    this.storage = storage;
+    this.root = root;
+  }
+
+  /** Refuses to go on if a result's state would be left behind unasked. */
+  public static void requireKept(StreamMarks marks, Set<String> stateful) {
+    for (String result : marks.queries().keySet()) {
+      if (!stateful.contains(result)) {
+        throw new RepairNeededException(
+            "The stream's result \"%1$s\" has kept state, such as open windows, and the config no longer uses it. Put it back, or give it up with \"millrace state forget %1$s\"."
+                .formatted(result));
+      }
+    }
+  }
+
+  /** The stream, or the static rows, that was given this name. */
+  public Optional<Dataset<Row>> find(String name) {
+    return Optional.ofNullable(datasets.get(name));
+  }
+
+  /** Names a stream, or static rows, for later transactions. */
+  public void define(String name, Dataset<Row> dataset) {
+    datasets.put(name, dataset);
+  }
+
+  /** A stream of a dataset that each run computes. */
+  public static Dataset<Row> feed(SparkSession spark, String name, StructType schema) {
+    return Tables.load(spark, new Feed(name, schema));
+  }
+
+  /** Whether it is a stream, and of feeds alone. */
+  public static boolean isFed(Dataset<Row> stream) {
+    return !Plans.feeds(stream).isEmpty();
+  }
+
+  /** Gives a result its query, which goes on from the result's mark if it has one. */
+  public void add(String result, Dataset<Row> stream, OutputMode mode, Run run) throws IOException {
+    Optional<StreamMarks.Query> mark =
+        Optional.ofNullable(run.marks().queries().get(result))
+            .filter(it -> Plans.keepsState(stream));
+    Checkpoint checkpoint =
+        mark.map(it -> new Checkpoint(storage, new Path(root, it.folder())))
+            .orElseGet(() -> Checkpoint.fresh(storage, root, run.stamp().epoch(), result));
+    if (mark.isPresent()) {
+      Optional<String> fault = checkpoint.fault(mark.get());
+      // An overtaken driver stops here, whatever it has seen.
+      run.pin().run();
+      if (fault.isPresent()) {
+        throw new RepairNeededException(
+            "The checkpoint of \"%1$s\" in %2$s %3$s, and with it state such as open windows. Restore it; or use \"millrace state forget %1$s\" to go on, empty, from the stored positions."
+                .formatted(result, checkpoint, fault.get()));
+      }
+      checkpoint.rewind(mark.get(), run.stamp().run());
+    }
+    queries.put(result, new Query(stream, mode, checkpoint, mark));
+  }
+
+  /** The run's micro-batch of a result that has a query. */
+  public Dataset<Row> next(String result, Run run) throws Exception {
+    // A feed moves every query that reads it.
+    if (run.marks().queries().keySet().stream().anyMatch(queries::containsKey)) {
+      run.pin().run();
+    }
+    Query query = requireNonNull(queries.get(result));
+    query
+        .feeds()
+        .forEach(feed -> feed.offer(run.stamp().run(), () -> run.rows().apply(feed.name())));
+    Query.Batch batch = query.next();
+    batch.held().ifPresent(run.held());
+    return batch.rows();
+  }
+
+  /** Ends a run in which every query has given its micro-batch. */
+  public Ended end(Run run) throws Exception {
+    Map<String, StreamMarks.Query> marks = new TreeMap<>();
+    Map<String, Long> late = new TreeMap<>();
+    for (Map.Entry<String, Query> entry : queries.entrySet()) {
+      if (entry.getValue().keepsState()) {
+        Query.Ended ended = entry.getValue().end(run.began());
+        marks.put(entry.getKey(), ended.mark());
+        late.put(entry.getKey(), ended.late());
+      }
+    }
+    late.values().removeIf(rows -> rows == 0);
+    requireKept(run.marks(), marks.keySet());
+    if (!swept) {
+      sweep(run.stamp().epoch());
+    }
+    return new Ended(marks, late);
+  }
+
+  @Override
+  public void close() {
+    queries.values().forEach(Query::stop);
+  }
+
+  private void sweep(long epoch) {
+    swept = true;
+    Set<String> kept =
+        queries.values().stream()
+            .map(query -> query.checkpoint().folder().getName())
+            .collect(Collectors.toSet());
+    try {
+      Checkpoint.sweep(storage, root, epoch, kept);
+    } catch (IOException e) {
+      LOG.warn("Could not delete the old checkpoints in {}", root, e);
+    }
+  }
+}

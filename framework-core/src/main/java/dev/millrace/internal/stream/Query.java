@@ -1,0 +1,170 @@
+package dev.millrace.internal.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.internal.config.OutputMode;
+import dev.millrace.internal.run.StreamMarks;
+import dev.millrace.spi.Values;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.StreamingQueryProgress;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of Spark's streaming queries, which hands each micro-batch over and writes nothing. */
+final class Query {
+  private static final Logger LOG = LoggerFactory.getLogger(Query.class);
+  private static final Pattern NEXT_WATERMARK =
+      Pattern.compile("\"nextBatchWatermarkMs\":([0-9]+)");
+  private static final long ROWS_IN_A_FILE = 1_000_000;
+
+  private final Dataset<Row> stream;
+  private final OutputMode mode;
+  private final boolean keepsState;
+  private final Checkpoint checkpoint;
+  private final LateRows lateRows;
+  private final BlockingQueue<Batch> batches = new LinkedBlockingQueue<>();
+  private @Nullable StreamingQuery running;
+  private long nextBatch;
+
+  /**
+   * One micro-batch.
+   *
+   * @param held the rows that Spark keeps for it, if any, to be freed after the run
+   */
+  record Batch(long id, Dataset<Row> rows, Optional<Dataset<Row>> held) {}
+
+  /** What a micro-batch of a query that keeps state has left. */
+  record Ended(StreamMarks.Query mark, long late) {}
+
+  Query(
+      Dataset<Row> stream,
+      OutputMode mode,
+      Checkpoint checkpoint,
+      Optional<StreamMarks.Query> mark) {
+    this.stream = stream;
+    this.mode = mode;
+    this.keepsState = Plans.keepsState(stream);
+    this.checkpoint = checkpoint;
+    this.lateRows =
+        new LateRows(
+            stream.sparkSession(), mark.map(StreamMarks.Query::watermark).orElse(Instant.EPOCH));
+    this.nextBatch = mark.map(it -> it.batch() + 1).orElse(0L);
+  }
+
+  Set<Feed> feeds() {
+    return Plans.feeds(stream);
+  }
+
+  boolean keepsState() {
+    return keepsState;
+  }
+
+  Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  /** Waits for the micro-batch of the run that all of its feeds have been offered. */
+  Batch next() throws Exception {
+    if (running == null) {
+      running = start();
+    }
+    Batch batch = batches.poll(50, TimeUnit.MILLISECONDS);
+    while (batch == null) {
+      requireActive(running);
+      batch = batches.poll(50, TimeUnit.MILLISECONDS);
+    }
+    if (batch.id() != nextBatch++) {
+      throw new IOException("another driver has written to the checkpoint " + checkpoint);
+    }
+    return batch;
+  }
+
+  /** Waits until Spark has committed the last micro-batch, and makes that durable. */
+  Ended end(Instant began) throws Exception {
+    StreamingQuery query = requireNonNull(running);
+    StreamingQueryProgress progress = query.lastProgress();
+    while (progress == null || progress.batchId() != nextBatch - 1) {
+      requireActive(query);
+      TimeUnit.MILLISECONDS.sleep(1);
+      progress = query.lastProgress();
+    }
+    String commit = checkpoint.seal(progress.batchId(), began);
+    Instant watermark =
+        Optional.ofNullable(progress.eventTime().get("watermark"))
+            .map(Instant::parse)
+            .orElse(Instant.EPOCH);
+    Matcher next = NEXT_WATERMARK.matcher(commit);
+    boolean advances = next.find() && Long.parseLong(next.group(1)) > watermark.toEpochMilli();
+    boolean holdsRowsBack =
+        Arrays.stream(progress.stateOperators())
+            .anyMatch(step -> step.numRowsTotal() > 0 && !step.operatorName().startsWith("dedupe"));
+    boolean unfinished =
+        holdsRowsBack
+            && ((advances && mode != OutputMode.COMPLETE) || Plans.followsTheClock(stream));
+    return new Ended(
+        new StreamMarks.Query(
+            checkpoint.folder().getName(),
+            query.id().toString(),
+            progress.batchId(),
+            commit,
+            watermark,
+            unfinished),
+        lateRows.take(progress, watermark));
+  }
+
+  void stop() {
+    try {
+      if (running != null) {
+        running.stop();
+      }
+    } catch (Exception e) {
+      LOG.warn("The query of {} did not stop", checkpoint, e);
+    }
+  }
+
+  private StreamingQuery start() throws Exception {
+    VoidFunction2<Dataset<Row>, Long> handOver = (rows, id) -> batches.add(batch(id, rows));
+    return QuerySettings.start(
+        stream.sparkSession(),
+        checkpoint.folder(),
+        () ->
+            (keepsState ? lateRows.watch(stream) : stream)
+                .writeStream()
+                .queryName(checkpoint.folder().getName())
+                .outputMode(Values.label(mode))
+                .foreachBatch(handOver)
+                .start());
+  }
+
+  /** The state stores need every row consumed once, before Spark commits. Other rows can wait. */
+  private Batch batch(long id, Dataset<Row> rows) {
+    if (!keepsState) {
+      return new Batch(id, rows, Optional.empty());
+    }
+    Dataset<Row> held = rows.localCheckpoint(false);
+    long count = held.queryExecution().toRdd().count();
+    return new Batch(id, held.coalesce((int) (count / ROWS_IN_A_FILE) + 1), Optional.of(held));
+  }
+
+  private static void requireActive(StreamingQuery query) throws StreamingQueryException {
+    if (!query.isActive()) {
+      query.awaitTermination();
+      throw new IllegalStateException("its query was stopped from outside");
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.millrace.internal.stream;
+
+import dev.millrace.support.Storage;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.streaming.StreamingQuery;
+
+/** Spark's settings for one query. A query copies those of the session when it starts. */
+final class QuerySettings {
+  private static final Object STARTING = new Object();
+  private static final String STREAMING = "spark.sql.streaming.";
+  private static final String EXECUTION = "org.apache.spark.sql.execution.streaming.";
+
+  private QuerySettings() {}
+
+  /** Starts a query under its settings, and leaves the session as it was. */
+  static StreamingQuery start(SparkSession spark, Path checkpoint, Callable<StreamingQuery> start)
+      throws Exception {
+    SQLConf conf = spark.sessionState().conf();
+    synchronized (STARTING) {
+      Map<String, String> settings = settings(spark, checkpoint);
+      Map<String, String> before = new HashMap<>();
+      settings.keySet().stream()
+          .filter(conf::contains)
+          .forEach(key -> before.put(key, conf.getConfString(key)));
+      try {
+        settings.forEach(conf::setConfString);
+        return start.call();
+      } finally {
+        settings.keySet().forEach(conf::unsetConf);
+        before.forEach(conf::setConfString);
+      }
+    }
+  }
+
+  private static Map<String, String> settings(SparkSession spark, Path checkpoint) {
+    Map<String, String> settings = new HashMap<>(Storage.writeOptions(checkpoint));
+    if (Storage.isLocal(checkpoint)) {
+      // Spark's default starts several processes for each local file that it writes.
+      Stream.of(EXECUTION + "checkpointing.", EXECUTION)
+          .map(home -> home + "FileSystemBasedCheckpointFileManager")
+          .filter(
+              name ->
+                  SparkSession.class.getResource("/" + name.replace('.', '/') + ".class") != null)
+          .findFirst()
+          .ifPresent(name -> settings.put(STREAMING + "checkpointFileManagerClass", name));
+    }
+    if (spark.sparkContext().isLocal()) {
+      // Each partition writes its state in every micro-batch, and the default is 200.
+      settings.put(
+          "spark.sql.shuffle.partitions",
+          Integer.toString(spark.sparkContext().defaultParallelism()));
+    }
+    settings.keySet().removeIf(spark.sessionState().conf()::contains);
+    // The query's name is the last part of the path.
+    settings.put(STREAMING + "checkpointLocation", checkpoint.getParent().toString());
+    // A micro-batch that no run offered would be decided by nothing.
+    settings.put(STREAMING + "noDataMicroBatches.enabled", "false");
+    // A restart goes back by one micro-batch at most.
+    settings.put(STREAMING + "minBatchesToRetain", "5");
+    return settings;
+  }
+}

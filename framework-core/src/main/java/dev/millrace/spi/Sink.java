@@ -1,0 +1,71 @@
+package dev.millrace.spi;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.support.Storage;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * An output format that a server holds. Millrace stages its rows as Parquet before a run is
+ * decided, and has them sent afterwards, as often as it takes.
+ */
+public interface Sink extends Format {
+  /**
+   * Reads the settings of one output, and connects to nothing yet. It gives none only after a
+   * problem has been recorded.
+   */
+  Optional<Connection> configure(Settings settings, Site site);
+
+  /**
+   * A format with its settings. A target is a few names that {@link #target} once gave; only the
+   * credentials for it come from today's settings. Any method may throw a {@link
+   * MillraceException}.
+   */
+  interface Connection extends AutoCloseable {
+    /** Where the settings say to write. It is stored, so it holds no secret. */
+    Map<String, String> target();
+
+    /** A target as messages show it. */
+    String describe(Map<String, String> target);
+
+    /** Whether a row takes the place of earlier ones that have its key. */
+    boolean upserts();
+
+    /**
+     * Checks the target, and gives the rows as they are to be staged. Computing them fails for a
+     * row that the target would refuse.
+     */
+    Dataset<Row> prepare(Dataset<Row> rows);
+
+    /** The last mark of this output in a target. No earlier sender can move it afterwards. */
+    Optional<Receipt> receipt(Map<String, String> target);
+
+    /**
+     * Sends the rows that the target's mark does not cover, each atomically with a new mark. It
+     * sends nothing if the mark has a higher sequence number.
+     *
+     * @param whole the mark that holds once all are sent
+     * @param files the staged files, whose rows are sent in order
+     */
+    void publish(Map<String, String> target, Receipt whole, Storage storage, List<URI> files);
+
+    /** Frees its connections. The next call opens them again. */
+    @Override
+    void close();
+  }
+
+  /**
+   * A mark in a target.
+   *
+   * @param rows how many of that run's rows the target has
+   */
+  record Receipt(
+      @JsonProperty("stateId") String stateId,
+      @JsonProperty("sequence") long sequence,
+      @JsonProperty("run") long run,
+      @JsonProperty("rows") long rows) {}
+}

@@ -1,0 +1,17 @@
+package dev.millrace.support.records;
+
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.spark.sql.types.StructType;
+
+/** Turns the bytes of one message into records. */
+public interface MessageFormat extends Serializable {
+  /** Starts to read messages into these columns. It runs on an executor. */
+  Decoder open(StructType schema);
+
+  /** Reads one message after another. */
+  interface Decoder {
+    /** The records of a message, good and bad. They are valid until the next call. */
+    RecordReader decode(byte[] message) throws IOException;
+  }
+}

@@ -1,0 +1,31 @@
+package dev.millrace.readers.json;
+
+import dev.millrace.readers.chars.TextMessages;
+import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.validation.TextStyle;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Messages of JSON, each read as a line of a file would be. */
+public final class JsonMessages extends TextMessages {
+  /** The keys that it takes. */
+  public static final List<Option<?>> OPTIONS = TextOptions.VALUES;
+
+  private final TextStyle style;
+
+  public JsonMessages(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    super(settings.get(TextOptions.CHARSET));
+    this.style = TextOptions.style(settings, zone);
+    JsonReader.requireHeld(settings, schema, style);
+  }
+
+  @Override
+  protected TextDecoder openText(StructType schema) {
+    NodeRecords records = new NodeRecords(schema, style);
+    return text -> records.of(JsonValues.rowsOf(text), () -> text);
+  }
+}

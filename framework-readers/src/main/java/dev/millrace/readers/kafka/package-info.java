@@ -1,0 +1,5 @@
+/** Reads Kafka topics. */
+@NullMarked
+package dev.millrace.readers.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package dev.millrace.readers.text;
+
+import dev.millrace.readers.chars.Cells;
+import dev.millrace.readers.chars.TextMessages;
+import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import java.time.ZoneId;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Messages whose whole text is one value. */
+public final class WholeMessages extends TextMessages {
+  /** The keys that it takes. */
+  public static final List<Option<?>> OPTIONS =
+      new TextReader()
+          .options().stream().filter(option -> !option.equals(TextOptions.SKIP_LINES)).toList();
+
+  /** The columns of a source that declares none. */
+  public static final StructType COLUMNS = new StructType().add("value", DataTypes.StringType);
+
+  private final TextFormat format;
+
+  public WholeMessages(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    super(settings.get(TextOptions.CHARSET));
+    this.format = TextReader.format(settings, schema, zone);
+    if (schema != null && schema.size() != 1) {
+      settings.refuse(
+          FileReader.SCHEMA,
+          "a message of text is one column. Declare one, or use valueFormat = csv");
+    }
+  }
+
+  @Override
+  protected TextDecoder openText(StructType schema) {
+    Cells cells = new Cells(schema, format.cells());
+    return text -> {
+      Iterator<String> once = List.of(text).iterator();
+      return new TextFormat.Records(
+          format, line -> once.hasNext() ? once.next() : null, () -> {}, cells, 0, 0);
+    };
+  }
+}

@@ -1,0 +1,193 @@
+package dev.millrace.writers.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.length;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Site;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import dev.millrace.support.kafka.Brokers;
+import dev.millrace.support.kafka.KafkaSettings;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+
+/** One output's topic. Its producer lasts from run to run. */
+final class TopicWriting implements Sink.Connection {
+  static final String TOPIC = "topic";
+  static final String MARKS = "marksTopic";
+  static final String SENDER = "transactionalId";
+
+  /** What a message and its batch take beside the key and the value. */
+  private static final int OVERHEAD = 128;
+
+  private static final int TAKEOVERS = 3;
+  private static final List<Class<? extends Throwable>> FENCED =
+      List.of(
+          ProducerFencedException.class,
+          InvalidProducerEpochException.class,
+          InvalidPidMappingException.class,
+          InvalidTxnStateException.class);
+
+  private final Brokers brokers;
+  private final Encoding encoding;
+  private final Optional<Integer> partitions;
+  private final Map<String, String> target;
+  private @Nullable Courier courier;
+
+  TopicWriting(Settings settings, KafkaSettings kafka, Encoding encoding, Site site) {
+    this.brokers = new Brokers(kafka, settings);
+    this.encoding = encoding;
+    this.partitions = settings.find(KafkaSink.PARTITIONS);
+    String marks = settings.find(KafkaSink.MARKS_TOPIC).orElse(kafka.topic() + "-millrace-marks");
+    if (marks.equals(kafka.topic())) {
+      settings.refuse(KafkaSink.MARKS_TOPIC, "marksTopic is the topic itself. Give another");
+    }
+    String prefix = kafka.client().getOrDefault("transactional.id", "millrace");
+    this.target =
+        Map.of(
+            TOPIC,
+            kafka.topic(),
+            MARKS,
+            marks,
+            SENDER,
+            String.join(".", prefix, site.owner(), kafka.topic()));
+  }
+
+  @Override
+  public Map<String, String> target() {
+    return target;
+  }
+
+  @Override
+  public String describe(Map<String, String> where) {
+    return "topic " + where.get(TOPIC);
+  }
+
+  @Override
+  public boolean upserts() {
+    return encoding.hasKey();
+  }
+
+  @Override
+  public Dataset<Row> prepare(Dataset<Row> rows) {
+    String topic = requireTopic(target);
+    Map<String, String> settings = new Topics(brokers).settings(topic);
+    int limit = largestMessage(settings) - OVERHEAD;
+    Column key = col(Encoding.KEY);
+    Column value = col(Encoding.VALUE);
+    Column checked =
+        when(
+                length(value).plus(coalesce(length(key), lit(0))).gt(limit),
+                refusal(
+                    "a row takes more than the %s bytes that topic %s allows. Raise its max.message.bytes and kafka.max.request.size, or reject such rows with a rule"
+                        .formatted(Words.number(limit), topic)))
+            .when(
+                key.isNull()
+                    .and(lit(settings.getOrDefault("cleanup.policy", "").contains("compact"))),
+                refusal(
+                    "topic %s is compacted, and a row has no key. Set keyColumn, and reject rows in which it is null"
+                        .formatted(topic)))
+            .otherwise(value);
+    return encoding.messages(rows).select(key, checked.as(Encoding.VALUE));
+  }
+
+  @Override
+  public Optional<Sink.Receipt> receipt(Map<String, String> where) {
+    return with(where, "read the mark of", Courier::mark);
+  }
+
+  @Override
+  public void publish(
+      Map<String, String> where, Sink.Receipt whole, Storage storage, List<URI> files) {
+    with(where, "write to", sender -> sender.send(whole, storage, files));
+  }
+
+  @Override
+  public void close() {
+    dismiss();
+    brokers.close();
+  }
+
+  private interface Errand<T> {
+    T run(Courier courier) throws Exception;
+  }
+
+  /** A producer that another has replaced starts anew, and goes on from the mark as it is then. */
+  private <T> T with(Map<String, String> where, String verb, Errand<T> errand) {
+    return brokers.call(
+        verb + " " + describe(where),
+        () -> {
+          for (int attempt = 1; ; attempt++) {
+            try {
+              return errand.run(courier(where));
+            } catch (Exception e) {
+              dismiss();
+              if (attempt == TAKEOVERS
+                  || FENCED.stream().allMatch(kind -> ExceptionUtils.indexOfType(e, kind) < 0)) {
+                throw e;
+              }
+            }
+          }
+        });
+  }
+
+  private Courier courier(Map<String, String> where) throws IOException {
+    if (courier == null || !courier.target().equals(where)) {
+      dismiss();
+      courier =
+          new Courier(
+              brokers, where, largestMessage(new Topics(brokers).settings(requireTopic(where))));
+    }
+    return courier;
+  }
+
+  private void dismiss() {
+    if (courier != null) {
+      courier.close();
+      courier = null;
+    }
+  }
+
+  private String requireTopic(Map<String, String> where) {
+    String topic = requireNonNull(where.get(TOPIC));
+    if (partitions.isPresent()) {
+      new Topics(brokers).ensure(topic, partitions.get(), Map.of());
+    } else if (brokers.describe(topic).isEmpty()) {
+      throw new MillraceException(
+          "%s has no topic %s. Create it, correct topic, or set partitions to have it created."
+              .formatted(brokers, topic));
+    }
+    return topic;
+  }
+
+  private int largestMessage(Map<String, String> ofTopic) {
+    String ofClient = brokers.settings().getOrDefault("max.request.size", 1 << 20).toString();
+    return Math.min(
+        Integer.parseInt(ofClient),
+        Integer.parseInt(ofTopic.getOrDefault("max.message.bytes", ofClient)));
+  }
+
+  private static Column refusal(String why) {
+    return functions.raise_error(lit(why));
+  }
+}
