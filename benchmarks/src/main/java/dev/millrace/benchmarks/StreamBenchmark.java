@@ -20,9 +20,9 @@ final class StreamBenchmark {
   static final String SCHEMA =
       "id long, customer string, status string, amount decimal(12,2), at timestamp";
 
-  private static final int ROUNDS = 3;
-  private static final Load LARGE = new Load("large", 2_000_000, 500_000);
-  private static final Load SMALL = new Load("small", 10_000, 200);
+  private static final int ROUNDS = 5;
+  private static final Load LARGE = new Load("large", 1_000_000, 500_000);
+  private static final Load SMALL = new Load("small", 6_000, 200);
 
   private final Rig rig;
   private final Scorecard card;

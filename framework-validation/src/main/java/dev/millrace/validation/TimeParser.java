@@ -16,6 +16,7 @@ import java.util.List;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a date or timestamp, by the source's pattern or in any spelling with one meaning. */
@@ -64,7 +65,7 @@ final class TimeParser implements ValueParser {
   /** The commonest spellings, read without a pattern; null for any other. */
   private @Nullable Object iso(char[] text, int at, int length) {
     boolean date = type instanceof DateType;
-    if (length != (date ? DATE_LENGTH : TIMESTAMP_LENGTH)
+    if ((date ? length != DATE_LENGTH : length < TIMESTAMP_LENGTH)
         || text[at + 4] != '-'
         || text[at + 7] != '-') {
       return null;
@@ -81,8 +82,31 @@ final class TimeParser implements ValueParser {
     if (date) {
       return (int) days;
     }
+    boolean utc = text[at + length - 1] == 'Z' && type instanceof TimestampType;
+    int micros = fraction(text, at + TIMESTAMP_LENGTH, at + length - (utc ? 1 : 0));
     long local = days * SECONDS_PER_DAY + seconds;
-    return (local - offset(local).getTotalSeconds()) * MICROS;
+    return micros < 0
+        ? null
+        : (local - (utc ? 0 : offset(local).getTotalSeconds())) * MICROS + micros;
+  }
+
+  /** The microseconds of nothing, or of a point and up to six digits; -1 for any other text. */
+  private static int fraction(char[] text, int from, int to) {
+    if (from == to) {
+      return 0;
+    }
+    if (text[from] != '.' || to - from < 2 || to - from > 7) {
+      return -1;
+    }
+    int micros = 0;
+    for (int i = from + 1; i < from + 7; i++) {
+      int digit = i < to ? text[i] - '0' : 0;
+      if (digit < 0 || digit > 9) {
+        return -1;
+      }
+      micros = micros * 10 + digit;
+    }
+    return micros;
   }
 
   private static int secondOfDay(char[] text, int at) {

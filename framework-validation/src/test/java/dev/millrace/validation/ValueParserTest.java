@@ -73,6 +73,8 @@ class ValueParserTest {
           timestamp | 3/14/2024 12:30 AM | 2024-03-14T00:30:00Z
           timestamp | 2024-03-04 | 2024-03-04T00:00:00Z
           timestamp | 1969-12-31 23:59:59.5 | 1969-12-31T23:59:59.500Z
+          timestamp | 2024-03-04T05:06:07.000123Z | 2024-03-04T05:06:07.000123Z
+          timestamp | 2024-03-04T05:06:07.120000000Z | 2024-03-04T05:06:07.120Z
           timestamp_ntz | 2024-03-10 02:30:00 | 2024-03-10T02:30:00
           """)
   void spellingWithOneMeaningIsRead(String type, String text, String expected) {
@@ -149,6 +151,9 @@ class ValueParserTest {
   @Test
   void localTimeAtAChangeOfTheClocksIsNotGuessed() {
     TextStyle newYork = TextStyle.in(ZoneId.of("America/New_York"));
+
+    assertThat(read("timestamp", "2024-03-10T02:30:00.5Z", newYork))
+        .isEqualTo("2024-03-10T02:30:00.500Z");
 
     assertThatThrownBy(() -> read("timestamp", "2024-03-10 02:30:00", newYork))
         .hasMessageContaining("does not exist");
