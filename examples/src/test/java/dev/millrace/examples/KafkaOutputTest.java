@@ -112,9 +112,14 @@ class KafkaOutputTest extends WithKafka {
     Path hidden = stopAfterFirstChunk();
     Files.move(hidden, hidden.resolveSibling(hidden.getFileName().toString().substring(1)));
 
+    List<String> all = new ArrayList<>(values(out));
+    KAFKA.admin().deleteTopics(List.of(out)).all().get();
+
     assertThat(project.command("state divert", "o", "--yes").succeeded().out())
         .contains("unsent rows");
-    List<String> all = new ArrayList<>(values(out));
+    await()
+        .untilAsserted(
+            () -> assertThat(values(out + "-millrace-marks")).last().asString().contains("220000"));
     for (String reject : project.lines(".millrace/local/w/rejects/o_diverted")) {
       all.add(
           new String(

@@ -131,6 +131,20 @@ class KafkaSourceTest extends WithKafka {
   }
 
   @Test
+  void runThatMustBeRepeatedNamesTheRecordsThatAreGone() throws Exception {
+    ids(0, 0, 3);
+    fromTopic(
+        IDS,
+        "runMode = STREAM, transactions = [{ name = t, class ="
+            + " dev.millrace.examples.Transactions.FailsFirst }]");
+    project.run("--once").failedWith(1);
+    KAFKA.expire(in, 0, 2);
+
+    assertThat(project.run().failedWith(1))
+        .contains("state abandon", "lost offsets 0 to 1", "accept-gap");
+  }
+
+  @Test
   void newPartitionIsReadFromItsStartEvenAfterLatest() throws Exception {
     ids(0, 0, 3);
     assertThat(fromTopic(IDS + ", startFrom = latest", "").run().succeeded().out())

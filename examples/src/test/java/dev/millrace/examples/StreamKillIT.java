@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class StreamKillIT extends InProject {
   private static final int KILLS = Integer.getInteger("streamKills", 20);
   private static final int MESSAGES = 5000 * KILLS;
-  private static final List<String> PHASES = List.of("planned", "pinned", "decided", "decided");
+  private static final List<String> PHASES = List.of("planned", "planned", "decided", "decided");
 
   @Test
   void everyNumberArrivesOnceThoughTheDriverIsKilledAndTheBrokerRestarted(@TempDir Path scratch)
@@ -40,7 +40,7 @@ class StreamKillIT extends InProject {
             numbers.kafka.start();
             numbers.awaitPhase(driver, "decided");
           }
-          TimeUnit.MILLISECONDS.sleep(random.nextInt(List.of(300, 1200, 30, 150).get(kill % 4)));
+          TimeUnit.MILLISECONDS.sleep(random.nextInt(List.of(500, 1500, 20, 60).get(kill % 4)));
         }
         phases.merge(numbers.phase(), 1, Integer::sum);
         assertThat(numbers.hasBacklog()).as("every kill falls on a driver at work").isTrue();
@@ -60,14 +60,15 @@ class StreamKillIT extends InProject {
     try (TestingServer server = ZooKeepers.server();
         Numbers numbers = new Numbers(project, server.getConnectString(), 30_000, 500);
         Launched one = Launched.driver(project, "")) {
-      numbers.awaitPhase(one, "pinned");
+      numbers.awaitPhase(one, "planned");
       try (Launched other = Launched.driver(project, "").awaitOutput("waiting for the lease")) {
         List<Launched> drivers = List.of(one, other);
         for (int turn = 0; turn < 3; turn++) {
           Launched paused = drivers.get(turn % 2);
           numbers.awaitPhase(paused, PHASES.get(turn));
+          TimeUnit.MILLISECONDS.sleep(turn == 1 ? 500 : 0);
           paused.signal("STOP");
-          numbers.awaitPhase(drivers.get(1 - turn % 2), "pinned");
+          numbers.awaitPhase(drivers.get(1 - turn % 2), "planned");
           paused.signal("CONT");
         }
         numbers.awaitPhase(other, "decided");

@@ -17,11 +17,15 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a stream does after failures, and when its checkpoint and its state disagree. */
 public class StreamRecoveryTest extends InStream {
   private static final AtomicInteger FAILURES = new AtomicInteger();
   private static final List<String> CALLS = new CopyOnWriteArrayList<>();
+
+  private static volatile Runnable whilePersisting;
 
   /** Drops repeats, and fails to persist as often as the test says. */
   public static final class Fickle implements StreamingTransaction {
@@ -33,6 +37,7 @@ public class StreamRecoveryTest extends InStream {
 
     @Override
     public void persistStream(Dataset<Row> batch, RunContext run) {
+      whilePersisting.run();
       batch.createOrReplaceTempView("batch");
       CALLS.add(
           "persist %s.%s %s"
@@ -54,6 +59,7 @@ public class StreamRecoveryTest extends InStream {
   @BeforeEach
   void forget() {
     FAILURES.set(0);
+    whilePersisting = () -> {};
     CALLS.clear();
   }
 
@@ -105,17 +111,69 @@ public class StreamRecoveryTest extends InStream {
         .containsExactlyInAnyOrder("a", "b", "c");
   }
 
-  @Test
-  void commitThatAPausedDriverDeletedIsPutBack() throws IOException {
-    sql("select distinct at, page from s");
-    deliver("10:00:00,a");
-    once();
-    Files.delete(checkpoints().get(0).resolve("commits/0"));
-    deliver("10:00:00,a", "10:00:00,b", "10:05:00,z");
-    once();
+  @ParameterizedTest
+  @ValueSource(strings = {"HDFSBacked", "RocksDB"})
+  void whatAnEarlierDriverWritesAfterItsLastDecisionNeverCounts(String store) throws IOException {
+    String key = "spark.sql.streaming.stateStore.providerClass";
+    Project.spark()
+        .conf()
+        .set(key, "org.apache.spark.sql.execution.streaming.state." + store + "StateStoreProvider");
+    try {
+      sql("select distinct at, page from s");
+      deliver("10:00:00,a");
+      once();
+      try (Stream<Path> all = Files.walk(checkpoints().get(0))) {
+        for (Path folder :
+            all.filter(it -> it.toString().matches(".*/(commits|offsets|state/0/[0-9]+)"))
+                .toList()) {
+          for (String name :
+              folder.toString().endsWith("s")
+                  ? List.of("2")
+                  : List.of("3.snapshot", "3.delta", "3.zip")) {
+            Files.writeString(folder.resolve(name), "undecided");
+          }
+        }
+      }
+      deliver("10:00:00,a", "10:00:00,b");
+      once();
+      deliver("10:00:00,b", "10:05:00,z");
+      once();
+    } finally {
+      Project.spark().conf().unset(key);
+    }
 
     assertThat(Project.text(project.parquet("out").select("page")))
         .containsExactlyInAnyOrder("a", "b");
+    assertThat(checkpoints()).hasSize(1);
+  }
+
+  @Test
+  void lookupThatChangesDuringARunOrBeforeItsRetryStopsNothing() throws Exception {
+    stream(
+"""
+batchTime = 20ms
+sources.names { format = csv, path = @/names.csv, incremental = false }
+transactions = [
+  { name = kept, class = dev.millrace.examples.StreamRecoveryTest.Fickle, inputs = [s] }
+  { name = t, sql = "select page, name from kept join names using (page)" }
+]
+""")
+        .write("names.csv", "page,name\na,old");
+    deliver("10:00:00,a");
+    FAILURES.set(1);
+    project.run("--once").failedWith(1);
+    project.write("names.csv", "page,name\na,new\nb,new");
+    try (Running running = new Running(project)) {
+      running.awaitRuns(1);
+      whilePersisting = () -> project.write("names.csv", "page,name\nb,newest\nc,newest");
+      deliver("10:00:00,b");
+      running.awaitRuns(2);
+      whilePersisting = () -> {};
+      deliver("10:00:00,c");
+      running.awaitRuns(3);
+    }
+
+    assertThat(project.rows()).containsExactlyInAnyOrder("a|new", "b|new", "c|newest");
   }
 
   @Test

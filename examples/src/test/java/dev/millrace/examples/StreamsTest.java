@@ -59,7 +59,7 @@ public class StreamsTest extends InStream {
     once();
 
     assertThat(project.rows()).containsExactly("10:00|a|2");
-    assertThat(project.reasons()).containsExactly("0.csv:2 at notNull", "0.csv:3 maxAhead");
+    assertThat(project.reasons()).containsExactly("0.csv:2 at notNull", "0.csv:3 at maxAhead");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.millrace.examples;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.udf;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.ApplicationStartup;
 import dev.millrace.BatchTransaction;
@@ -102,6 +103,19 @@ public final class Transactions {
     @Override
     public Dataset<Row> processStream(Map<String, Dataset<Row>> inputs, RunContext run) {
       return inputs.get("s");
+    }
+  }
+
+  /** Cannot persist in a run's first attempt. */
+  public static final class FailsFirst implements StreamingTransaction {
+    @Override
+    public Dataset<Row> processStream(Map<String, Dataset<Row>> inputs, RunContext run) {
+      return inputs.get("s");
+    }
+
+    @Override
+    public void persistStream(Dataset<Row> batch, RunContext run) {
+      assertThat(run.attempt()).isGreaterThan(1);
     }
   }
 

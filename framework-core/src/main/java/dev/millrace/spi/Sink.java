@@ -49,7 +49,7 @@ public interface Sink extends Format {
      * sends nothing if the mark has a higher sequence number.
      *
      * @param whole the mark that holds once all are sent
-     * @param files the staged files, whose rows are sent in order
+     * @param files the staged files, whose rows are sent in order; with none, only the mark is set
      */
     void publish(Map<String, String> target, Receipt whole, Storage storage, List<URI> files);
 

@@ -22,7 +22,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
  * The local file system without three habits of Hadoop's: checksum files beside the data, a process
  * started for each file's permissions, and a rename that falls back to copying.
  */
-public final class LocalFiles extends RawLocalFileSystem {
+public class LocalFiles extends RawLocalFileSystem {
   @Override
   public String getScheme() {
     return "file";
@@ -45,7 +45,7 @@ public final class LocalFiles extends RawLocalFileSystem {
         Files.newDirectoryStream(pathToFile(path).toPath())) {
       for (java.nio.file.Path entry : entries) {
         try {
-          found.add(status(entry, new Path("file", null, prefix + entry.getFileName())));
+          found.add(status(entry, new Path(getScheme(), null, prefix + entry.getFileName())));
         } catch (FileNotFoundException e) {
           LOG.debug("{} went away while its folder was listed", entry);
         }

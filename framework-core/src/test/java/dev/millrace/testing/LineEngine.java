@@ -47,7 +47,7 @@ final class LineEngine implements Engine {
   public Attempt begin(Plan plan, int attempt, Stamp stamp, Optional<Decision> last) {
     return new Attempt() {
       @Override
-      public Staged stage(Runnable pin) {
+      public Staged stage() {
         world.onStage.accept(plan);
         try {
           return new Staged(

@@ -226,7 +226,14 @@ public final class RunRepairs {
             decision.schemas(),
             Stream.concat(decision.targets().stream(), instead.stream().map(Manifest::target))
                 .toList(),
-            decision.deliveries().stream().filter(it -> !it.name().equals(output)).toList(),
+            // The mark alone keeps a paused driver from sending the diverted rows after all.
+            decision.deliveries().stream()
+                .map(
+                    it ->
+                        it.name().equals(output)
+                            ? new Delivery(output, it.target(), it.whole(), List.of())
+                            : it)
+                .toList(),
             decision.stream());
     WorkflowState state = lease.state();
     lease.write(

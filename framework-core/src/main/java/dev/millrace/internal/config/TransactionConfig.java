@@ -73,9 +73,9 @@ public record TransactionConfig(
     return config;
   }
 
-  /** Whether it has rules, and so rejects. */
+  /** Whether it has rules or a watermark, and so rejects. */
   public boolean isValidated() {
-    return !validation.checks().isEmpty();
+    return !validation.checks().isEmpty() || validation.watermark().isPresent();
   }
 
   /**

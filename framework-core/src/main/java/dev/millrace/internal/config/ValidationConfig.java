@@ -71,7 +71,7 @@ public record ValidationConfig(
     }
     scope.requireStreamFor(block, Watermark.BLOCK);
     Optional<Watermark> watermark = Watermark.read(block, schema);
-    watermark.ifPresent(it -> it.addChecks(checks));
+
     Block rejects = block.child(REJECTS);
     rejects.allow(List.of(PATH.name()));
     ValidationConfig config =

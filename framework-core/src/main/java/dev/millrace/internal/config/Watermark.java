@@ -1,16 +1,22 @@
 package dev.millrace.internal.config;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.lit;
 
 import com.typesafe.config.ConfigObject;
 import dev.millrace.spi.Option;
+import dev.millrace.support.Words;
 import dev.millrace.validation.Check;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.Expectation;
 import dev.millrace.validation.Rule;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -22,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column the time of each row's event
  * @param delay how far it may lie behind the latest time seen
- * @param maxAhead how far it may lie ahead of the run's time
+ * @param maxAhead how far it may lie ahead of the clock
  */
 public record Watermark(String column, Duration delay, Duration maxAhead) {
   static final Option<ConfigObject> BLOCK =
@@ -33,8 +39,11 @@ public record Watermark(String column, Duration delay, Duration maxAhead) {
   private static final Option<Duration> DELAY =
       Option.duration("delay", "How far a row may lie behind the latest time seen, such as 10m.");
   private static final Option<Duration> MAX_AHEAD =
-      Option.duration("maxAhead", "A row that lies further in the future is a reject.")
-          .orElse(Duration.ofHours(1));
+      Option.duration(
+          "maxAhead",
+          "A row that lies further in the future is a reject; by default the delay, or a minute if"
+              + " that is more.");
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
   /** The schema is null where the columns are not known before the run. */
   static Optional<Watermark> read(Block dataset, @Nullable StructType schema) {
@@ -44,7 +53,11 @@ public record Watermark(String column, Duration delay, Duration maxAhead) {
     }
     Optional<String> column = block.require(COLUMN);
     Optional<Duration> delay = block.require(DELAY);
-    Duration maxAhead = block.get(MAX_AHEAD);
+    Duration maxAhead =
+        block
+            .find(MAX_AHEAD)
+            .or(() -> delay.filter(it -> it.compareTo(CLOCK_SKEW) > 0))
+            .orElse(CLOCK_SKEW);
     block.finish();
     Optional<Watermark> watermark =
         column.flatMap(name -> delay.map(it -> new Watermark(name, it, maxAhead)));
@@ -69,19 +82,35 @@ public record Watermark(String column, Duration delay, Duration maxAhead) {
   }
 
   /**
-   * Spark leaves a row that has no time out of every window, and one row from the far future would
-   * make all that follow it late. Both are rejects instead.
+   * The checks, and two more. Spark leaves a row that has no time out of every window, and one row
+   * from the future would make those that follow it late. Both are rejects instead.
    */
-  void addChecks(List<Check> checks) {
+  public List<Check> guarding(List<Check> checks, Instant now) {
+    List<Check> all = new ArrayList<>(checks);
     String notNull = Rule.Kind.NOT_NULL.label();
     if (checks.stream()
         .noneMatch(it -> it.name().equals(notNull) && column.equalsIgnoreCase(it.column()))) {
-      checks.add(RuleCalls.parse(column, List.of(notNull)));
+      all.add(RuleCalls.parse(column, List.of(notNull)));
     }
-    checks.add(
-        new Expectation(
+    all.add(
+        new NotAhead(
+            column,
             MAX_AHEAD.name(),
-            "%s <= now() + interval %s seconds"
-                .formatted(Columns.quote(column), maxAhead.toSeconds())));
+            "is more than " + Words.duration(maxAhead) + " in the future",
+            now.plus(maxAhead)));
+    return all;
+  }
+
+  private record NotAhead(String column, String name, String message, Instant latest)
+      implements Check {
+    @Override
+    public Set<String> reads() {
+      return Set.of(column);
+    }
+
+    @Override
+    public Column fails(StructType schema, ZonedDateTime runTime) {
+      return Columns.named(column).gt(lit(latest));
+    }
   }
 }

@@ -74,19 +74,20 @@ public final class OffsetSource {
         extent,
         "To go on without them, use \"millrace state accept-gap %s\"".formatted(name));
     Map<Integer, Range> waiting = new TreeMap<>();
-    Map<Integer, Range> allowed = new TreeMap<>();
+
     unread(offsets.next(), extent)
         .forEach(
             (partition, range) -> {
               long end =
                   Math.min(range.until(), horizon.computeIfAbsent(partition, it -> range.until()));
               long size = Math.max(0, end - range.from());
-              long most = selection.maxPerPartition().map(it -> Math.min(size, it)).orElse(size);
               waiting.put(partition, new Range(range.from(), range.from() + size));
-              allowed.put(partition, new Range(range.from(), range.from() + most));
             });
     Map<Integer, Range> ranges =
-        Shares.of(allowed, selection.maxRecordsPerRun().map(Long::valueOf).orElse(Long.MAX_VALUE));
+        Shares.of(
+            waiting,
+            selection.maxRecordsPerRun().map(Long::valueOf).orElse(Long.MAX_VALUE),
+            selection.maxPerPartition().map(Long::valueOf).orElse(Long.MAX_VALUE));
     Map<Integer, Long> next = new TreeMap<>(offsets.next());
     ranges.forEach((partition, range) -> next.put(partition, range.until()));
     return new Offer(
@@ -101,7 +102,7 @@ public final class OffsetSource {
     Source.Extent extent = connection.extent();
     Map<Integer, Long> first = requireNonNull(position(null, extent, now).offsets()).next();
     requireNoGap(first, extent, "Correct its ranges or offsets");
-    return Shares.of(unread(first, extent), Long.MAX_VALUE);
+    return Shares.of(unread(first, extent), Long.MAX_VALUE, Long.MAX_VALUE);
   }
 
   /** For each partition that is read, the offsets from the position to the present end. */
@@ -152,9 +153,9 @@ public final class OffsetSource {
   public void acknowledge(Position position, Instant now) {
     Map<Integer, Long> next = requireNonNull(position.offsets()).next();
     if (!next.equals(acknowledged) || Duration.between(acknowledgedAt, now).toHours() > 0) {
+      connection.acknowledge(next);
       acknowledged = next;
       acknowledgedAt = now;
-      connection.acknowledge(next);
     }
   }
 

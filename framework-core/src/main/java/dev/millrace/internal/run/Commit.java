@@ -3,10 +3,13 @@ package dev.millrace.internal.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
 import dev.millrace.RunReport;
+import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Stamp;
+import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
@@ -18,6 +21,7 @@ import dev.millrace.support.Failures;
 import dev.millrace.support.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +99,8 @@ public final class Commit {
         .sources()
         .forEach(
             source ->
-                slices.computeIfPresent(source.name(), (name, slice) -> source.refreshed(slice)));
+                slices.computeIfPresent(
+                    source.name(), (name, slice) -> again(source, slice, plan)));
     lease.write(lease.state().withCurrent(current().nextAttempt()));
     return Optional.of(execute(plan.withSlices(slices), workflow.time().now()));
   }
@@ -150,15 +155,15 @@ public final class Commit {
     Engine.Attempt attempt = workflow.engine().begin(plan, current().attempt(), stamp, last);
     try (attempt) {
       if (current().pinned()) {
-        requireUnchanged(plan);
+        requireTopicsHold(plan);
+        requireUnchanged(plan, attempt);
       }
-      Engine.Staged staged =
-          interruption.allow(() -> attempt.stage(() -> interruption.shield(this::pin)));
-      requireUnchanged(plan);
+      Engine.Staged staged = interruption.allow(attempt::stage);
+      requireUnchanged(plan, attempt);
       if (attempt.persists()) {
-        pin();
+        lease.write(lease.state().spendingId().withCurrent(current().pin()));
         interruption.allow(Executors.callable(attempt::persist));
-        requireUnchanged(plan);
+        requireUnchanged(plan, attempt);
       }
       decision = decision(plan, staged, attempt.counts(), started);
       stored = files.write(epoch(), "decision", decision);
@@ -211,15 +216,36 @@ public final class Commit {
         staged.stream());
   }
 
-  /** From now on only this plan may follow, under this id. An overtaken driver stops here. */
-  private void pin() {
-    lease.write(lease.state().spendingId().withCurrent(current().pin()));
+  /**
+   * The files of a pinned plan's source. A stream, which must go on, takes a lookup as it is now.
+   */
+  private Slice again(FileSource source, Slice planned, Plan plan) {
+    Slice same = source.refreshed(planned);
+    boolean lookup = workflow.config().isStream() && !source.selection().incremental();
+    return lookup && !source.changedSince(same).isEmpty()
+        ? source.whole(source.path(Variables.of(workflow.arguments(), plan.id(), plan.time())))
+        : same;
+  }
+
+  /** Only planning looks at a topic, and a pinned plan is not planned again. */
+  private void requireTopicsHold(Plan plan) {
+    for (OffsetSource source : workflow.incrementalTopics()) {
+      try {
+        source.offer(
+            lease.state().committed().positions().get(source.name()), new HashMap<>(), plan.time());
+      } catch (RepairNeededException e) {
+        throw new RepairNeededException(
+            "Run %s has begun to persist, and cannot be repeated on the same records. First use \"millrace state abandon\". %s"
+                .formatted(plan.id(), e.getMessage()));
+      }
+    }
   }
 
   /** Files are scanned more than once, which is sound only if every scan saw the same bytes. */
-  private void requireUnchanged(Plan plan) {
+  private void requireUnchanged(Plan plan, Engine.Attempt attempt) {
     for (FileSource source : workflow.sources()) {
-      List<String> changed = source.changedSince(plan.slice(source.name()));
+      List<String> changed =
+          attempt.scans(source.name()) ? source.changedSince(plan.slice(source.name())) : List.of();
       if (!changed.isEmpty()) {
         throw new MillraceException(
             "%s changed or went away after run %s was planned. %s"

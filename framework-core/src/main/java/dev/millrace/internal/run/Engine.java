@@ -25,12 +25,15 @@ public interface Engine {
 
   /** One try at a plan. */
   interface Attempt extends AutoCloseable {
+    /** Validates the sources, runs the transactions, and stages and audits each output. */
+    Staged stage();
+
     /**
-     * Validates the sources, runs the transactions, and stages and audits each output.
-     *
-     * @param pin is called before a stream's state changes: only the same plan can mend that
+     * Whether its rows could still depend on a source's files. A stream reads a lookup only once.
      */
-    Staged stage(Runnable pin);
+    default boolean scans(String source) {
+      return true;
+    }
 
     /** Whether there is a {@code persistBatch} or {@code persistStream} to call. */
     boolean persists();

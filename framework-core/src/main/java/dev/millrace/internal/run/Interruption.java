@@ -48,26 +48,6 @@ public final class Interruption {
     }
   }
 
-  /** Within such work, does something that must not be broken off. */
-  void shield(Runnable work) {
-    synchronized (this) {
-      if (requested) {
-        throw stopped(null);
-      }
-      worker = null;
-    }
-    try {
-      work.run();
-    } finally {
-      synchronized (this) {
-        worker = Thread.currentThread();
-        if (requested) {
-          worker.interrupt();
-        }
-      }
-    }
-  }
-
   private static MillraceException stopped(@Nullable Throwable cause) {
     return new MillraceException(
         "The driver was told to stop, so the run was aborted. The next one reads the same input.",

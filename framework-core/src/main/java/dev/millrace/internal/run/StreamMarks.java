@@ -23,7 +23,6 @@ public record StreamMarks(
    * @param folder the name of its checkpoint
    * @param id Spark's id of the query
    * @param batch Spark's id of its last decided micro-batch
-   * @param commit that micro-batch's entry in Spark's commit log
    * @param watermark that of the micro-batch; the next one drops the rows that it has passed
    * @param unfinished whether a run with no input could give more rows
    */
@@ -31,7 +30,6 @@ public record StreamMarks(
       @JsonProperty("folder") String folder,
       @JsonProperty("id") String id,
       @JsonProperty("batch") long batch,
-      @JsonProperty("commit") String commit,
       @JsonProperty("watermark") Instant watermark,
       @JsonProperty("unfinished") boolean unfinished) {}
 

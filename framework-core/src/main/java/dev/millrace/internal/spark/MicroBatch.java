@@ -47,8 +47,11 @@ final class MicroBatch {
     this.streams = resumed.orElseGet(running::start);
   }
 
-  /** Reads the sources that are read whole, if the streams are new. Their rejects are kept once. */
-  void readLookups(SourceReader reader) {
+  /**
+   * Reads the sources that are read whole if the streams are new, and says whether they are. The
+   * rejects of each content are kept once.
+   */
+  boolean readLookups(SourceReader reader) {
     for (SourceConfig source : config.sources()) {
       String digest = basis.lookups().get(source.name());
       if (building && digest != null) {
@@ -56,6 +59,7 @@ final class MicroBatch {
             source, streams.lookups(), !digest.equals(run.marks().lookups().get(source.name())));
       }
     }
+    return building;
   }
 
   /**

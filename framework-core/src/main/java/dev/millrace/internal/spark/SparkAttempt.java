@@ -47,7 +47,7 @@ final class SparkAttempt implements Engine.Attempt {
   private final Map<String, Long> late = new TreeMap<>();
   private @Nullable RunningTasks tasks;
   private boolean hasRunUserCode;
-  private boolean pinned;
+  private boolean readsLookups;
   private boolean atRest;
 
   SparkAttempt(SparkEngine engine, Plan plan, int attempt, Stamp stamp, Optional<Decision> last) {
@@ -67,12 +67,12 @@ final class SparkAttempt implements Engine.Attempt {
   }
 
   @Override
-  public Engine.Staged stage(Runnable pin) {
+  public Engine.Staged stage() {
     step("starting Spark");
     tasks = RunningTasks.follow(context.sparks().get(), config.name() + " run " + plan.id());
     Optional<MicroBatch> batch = Optional.empty();
     if (config.isStream()) {
-      batch = Optional.of(stream(pin));
+      batch = Optional.of(stream());
     } else {
       Graph.requireKept(marks, Set.of());
       config.sources().forEach(source -> reader.read(source, frames, true));
@@ -102,6 +102,14 @@ final class SparkAttempt implements Engine.Attempt {
   }
 
   @Override
+  public boolean scans(String source) {
+    return !config.isStream()
+        || readsLookups
+        || config.sources().stream()
+            .anyMatch(it -> it.name().equals(source) && it.origin().incremental());
+  }
+
+  @Override
   public boolean persists() {
     return config.transactions().stream().anyMatch(TransactionConfig::persists);
   }
@@ -110,6 +118,7 @@ final class SparkAttempt implements Engine.Attempt {
   public void persist() {
     atRest = false;
     hasRunUserCode = true;
+    readsLookups = false;
     for (TransactionConfig transaction : config.transactions()) {
       if (transaction.persists()) {
         step("persisting " + transaction.name());
@@ -140,21 +149,14 @@ final class SparkAttempt implements Engine.Attempt {
     }
   }
 
-  private MicroBatch stream(Runnable pin) {
+  private MicroBatch stream() {
     Instant began = Time.SYSTEM.now();
     config.sources().stream()
         .filter(source -> source.origin().incremental())
         .forEach(source -> reader.read(source, frames, true));
-    Runnable pinOnce =
-        () -> {
-          if (!pinned) {
-            pin.run();
-            pinned = true;
-          }
-        };
-    Graph.Run run = new Graph.Run(stamp, began, marks, frames::unshuffled, pinOnce, frames::free);
+    Graph.Run run = new Graph.Run(stamp, began, marks, frames::unshuffled, frames::free);
     MicroBatch batch = new MicroBatch(engine, plan, frames, blame, run);
-    batch.readLookups(reader);
+    readsLookups = batch.readLookups(reader);
     for (TransactionConfig transaction : config.transactions()) {
       step("running " + transaction.name());
       // The stream itself has been given the shape, unless rules come first.

@@ -34,6 +34,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /** Divides datasets into accepted and rejected rows: stages the rejects, and counts both. */
 final class Validator {
@@ -72,17 +73,7 @@ final class Validator {
       String name, ValidationConfig config, Dataset<Row> given, Provenance from, Frames frames) {
     String kind = from.kind();
     boolean hasRows = from.mayHaveRows();
-    config
-        .watermark()
-        .flatMap(it -> it.misfit(Columns.data(given.schema())))
-        .ifPresent(
-            why -> {
-              throw new MillraceException(
-                  "The watermark of %s \"%s\" does not suit its rows: %s%s"
-                      .formatted(kind, name, why, why.endsWith("?") ? "" : "."));
-            });
-    List<Check> checks =
-        hasRows && !Columns.data(given.schema()).isEmpty() ? config.checks() : List.of();
+    List<Check> checks = checksOf(kind, name, config, Columns.data(given.schema()), hasRows);
     // A topic may be compacted between two scans, so the first keeps the rows with their verdicts.
     boolean readOnce = hasRows && from.topic() != null;
     Dataset<Row> rows =
@@ -144,6 +135,22 @@ final class Validator {
       ofDataset.call().ifPresent(manifests::add);
     }
     return manifests;
+  }
+
+  private List<Check> checksOf(
+      String kind, String name, ValidationConfig config, StructType columns, boolean hasRows) {
+    Optional<String> misfit = config.watermark().flatMap(it -> it.misfit(columns));
+    if (misfit.isPresent()) {
+      throw new MillraceException(
+          "The watermark of %s \"%s\" does not suit its rows: %s%s"
+              .formatted(kind, name, misfit.get(), misfit.get().endsWith("?") ? "" : "."));
+    }
+    return hasRows && !columns.isEmpty()
+        ? config
+            .watermark()
+            .map(it -> it.guarding(config.checks(), plan.tick().began()))
+            .orElse(config.checks())
+        : List.of();
   }
 
   private CheckedRows check(String kind, String name, Dataset<Row> rows, List<Check> checks) {

@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The run that is under way, or that its driver left unfinished.
  *
- * @param pinned whether a transaction may have persisted, or a stream have changed its state, so
- *     that only this plan may follow
+ * @param pinned whether a transaction may have persisted, so that only this plan may follow
  * @param plan the state file of its plan
  * @param positions the positions that hold once it is done
  * @param decision the state file of its decision, once it is decided

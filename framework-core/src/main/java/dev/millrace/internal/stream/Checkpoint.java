@@ -16,6 +16,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,10 +29,17 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One query's folder, in Spark's layout. The last decision, not Spark's commit log, says how far it
- * counts.
+ * counts. Only the lease that made it writes to it, so a paused driver can spoil no other's.
  */
 final class Checkpoint {
   private static final Pattern EPOCH = Pattern.compile("e([0-9]{1,18})-.*");
+  private static final Pattern OF_A_BATCH = Pattern.compile("([0-9]{1,18})(_[^.]*)?");
+
+  /** The state after micro-batch n has the version n + 1. */
+  private static final Pattern OF_A_VERSION =
+      Pattern.compile("([0-9]{1,18})(_[^.]*)?\\.(delta|snapshot|changelog|zip).*");
+
+  private static final int COPIERS = 16;
 
   private final Storage storage;
   private final Path folder;
@@ -68,39 +80,35 @@ final class Checkpoint {
     if (!metadata.get().contains(mark.id())) {
       return Optional.of("is that of another query");
     }
-    if (read("offsets/" + (mark.batch() + 2)).isPresent()) {
-      return Optional.of("is ahead of the state");
-    }
-    return read("offsets/" + mark.batch()).isEmpty()
-        ? Optional.of("is behind the state")
+    return read("offsets/" + mark.batch()).isEmpty() || read("commits/" + mark.batch()).isEmpty()
+        ? Optional.of("lacks the last micro-batch that the state knows")
         : Optional.empty();
   }
 
-  /**
-   * Makes Spark go on with the micro-batch after the mark's. One that was begun and never decided
-   * is computed again from the same plan, so all that a paused driver could still write here is
-   * what this one writes too.
-   */
-  void rewind(StreamMarks.Query mark, long run) throws IOException {
-    long next = mark.batch() + 1;
-    Optional<String> begun = read("offsets/" + next);
-    delete(new Path(folder, "commits/" + next));
-    if (begun.isPresent() && !begun.get().endsWith("\n" + Feed.offsetOf(run))) {
-      // That run was abandoned, and the state that it wrote has other rows.
-      for (FileStatus file : below(new Path(folder, "state"))) {
-        if (file.getPath().getName().matches((next + 1) + "[._].*")) {
-          delete(file.getPath());
-        }
+  /** Whether this lease made it, and it holds nothing beyond the mark. */
+  boolean canGoOn(StreamMarks.Query mark, long epoch) throws IOException {
+    return folder.getName().startsWith("e" + epoch + "-")
+        && read("offsets/" + (mark.batch() + 1)).isEmpty();
+  }
+
+  /** Fills another checkpoint with this one as it was after the mark's micro-batch. */
+  void copyTo(Checkpoint other, StreamMarks.Query mark)
+      throws InterruptedException, ExecutionException, IOException {
+    List<Callable<Long>> copies = new ArrayList<>();
+    int prefix = folder.toUri().getPath().length() + 1;
+    for (FileStatus file : below(folder)) {
+      if (file.isFile() && isDecided(file.getPath().getName(), mark.batch())) {
+        Path to = Storage.child(other.folder, file.getPath().toUri().getPath().substring(prefix));
+        copies.add(() -> copy(file.getPath(), to));
       }
-      delete(new Path(folder, "offsets/" + next));
     }
-    // A paused driver may have carried out the first of these deletions late.
-    if (read("commits/" + mark.batch()).isEmpty()) {
-      Path draft = new Path(folder, "commits/." + UUID.randomUUID());
-      try (OutputStream out = storage.create(draft)) {
-        out.write(mark.commit().getBytes(UTF_8));
+    ExecutorService copiers = Executors.newFixedThreadPool(COPIERS);
+    try {
+      for (Future<Long> copy : copiers.invokeAll(copies)) {
+        copy.get();
       }
-      storage.of(folder).rename(draft, new Path(folder, "commits/" + mark.batch()));
+    } finally {
+      copiers.shutdownNow();
     }
   }
 
@@ -130,6 +138,22 @@ final class Checkpoint {
     return Storage.display(folder);
   }
 
+  private static boolean isDecided(String file, long batch) {
+    Matcher log = OF_A_BATCH.matcher(file);
+    Matcher state = OF_A_VERSION.matcher(file);
+    if (log.matches()) {
+      return Long.parseLong(log.group(1)) <= batch;
+    }
+    return state.matches() ? Long.parseLong(state.group(1)) <= batch + 1 : !file.startsWith(".");
+  }
+
+  private long copy(Path from, Path to) throws IOException {
+    try (InputStream in = storage.open(from);
+        OutputStream out = storage.create(to)) {
+      return in.transferTo(out);
+    }
+  }
+
   private List<FileStatus> below(Path top) throws IOException {
     List<FileStatus> all = new ArrayList<>();
     for (FileStatus child : storage.list(top)) {
@@ -139,10 +163,6 @@ final class Checkpoint {
       }
     }
     return all;
-  }
-
-  private void delete(Path file) throws IOException {
-    storage.of(file).delete(file, false);
   }
 
   private Optional<String> read(String name) throws IOException {

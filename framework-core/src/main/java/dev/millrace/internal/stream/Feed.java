@@ -45,7 +45,7 @@ final class Feed implements SupportsRead, Scan {
 
     @Override
     public String json() {
-      return offsetOf(run);
+      return Long.toString(run);
     }
   }
 
@@ -57,11 +57,6 @@ final class Feed implements SupportsRead, Scan {
             Arrays.stream(columns.asNullable().fields())
                 .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
                 .toArray(StructField[]::new));
-  }
-
-  /** A run as Spark's offset log shows it. */
-  static String offsetOf(long run) {
-    return Long.toString(run);
   }
 
   /** Starts the run's micro-batch in each query that waits for nothing else. */

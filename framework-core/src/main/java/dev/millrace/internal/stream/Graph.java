@@ -11,6 +11,7 @@ import dev.millrace.support.records.Tables;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +19,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -38,14 +38,13 @@ public final class Graph implements AutoCloseable {
   private final Path root;
   private final Map<String, Dataset<Row>> datasets = new HashMap<>();
   private final Map<String, Query> queries = new LinkedHashMap<>();
-  private boolean swept;
+  private Set<String> kept = Set.of();
 
   /**
    * What the graph needs of a run.
    *
    * @param marks as the last decision left them
    * @param rows gives the run's rows of a dataset that is fed
-   * @param pin is called before any decided state can change
    * @param held is told of rows that Spark keeps until the run frees them
    */
   public record Run(
@@ -53,7 +52,6 @@ public final class Graph implements AutoCloseable {
       Instant began,
       StreamMarks marks,
       Function<String, Dataset<Row>> rows,
-      Runnable pin,
       Consumer<Dataset<Row>> held) {}
 
   /** Where the queries stand after a run, and the late rows of each that had any. */
@@ -97,33 +95,18 @@ public final class Graph implements AutoCloseable {
   }
 
   /** Gives a result its query, which goes on from the result's mark if it has one. */
-  public void add(String result, Dataset<Row> stream, OutputMode mode, Run run) throws IOException {
+  public void add(String result, Dataset<Row> stream, OutputMode mode, Run run) throws Exception {
     Optional<StreamMarks.Query> mark =
         Optional.ofNullable(run.marks().queries().get(result))
             .filter(it -> Plans.keepsState(stream));
+    Checkpoint fresh = Checkpoint.fresh(storage, root, run.stamp().epoch(), result);
     Checkpoint checkpoint =
-        mark.map(it -> new Checkpoint(storage, new Path(root, it.folder())))
-            .orElseGet(() -> Checkpoint.fresh(storage, root, run.stamp().epoch(), result));
-    if (mark.isPresent()) {
-      Optional<String> fault = checkpoint.fault(mark.get());
-      // An overtaken driver stops here, whatever it has seen.
-      run.pin().run();
-      if (fault.isPresent()) {
-        throw new RepairNeededException(
-            "The checkpoint of \"%1$s\" in %2$s %3$s, and with it state such as open windows. Restore it; or use \"millrace state forget %1$s\" to go on, empty, from the stored positions."
-                .formatted(result, checkpoint, fault.get()));
-      }
-      checkpoint.rewind(mark.get(), run.stamp().run());
-    }
+        mark.isEmpty() ? fresh : resume(result, mark.get(), fresh, run.stamp().epoch());
     queries.put(result, new Query(stream, mode, checkpoint, mark));
   }
 
   /** The run's micro-batch of a result that has a query. */
   public Dataset<Row> next(String result, Run run) throws Exception {
-    // A feed moves every query that reads it.
-    if (run.marks().queries().keySet().stream().anyMatch(queries::containsKey)) {
-      run.pin().run();
-    }
     Query query = requireNonNull(queries.get(result));
     query
         .feeds()
@@ -146,9 +129,7 @@ public final class Graph implements AutoCloseable {
     }
     late.values().removeIf(rows -> rows == 0);
     requireKept(run.marks(), marks.keySet());
-    if (!swept) {
-      sweep(run.stamp().epoch());
-    }
+    sweep(run);
     return new Ended(marks, late);
   }
 
@@ -157,14 +138,32 @@ public final class Graph implements AutoCloseable {
     queries.values().forEach(Query::stop);
   }
 
-  private void sweep(long epoch) {
-    swept = true;
-    Set<String> kept =
-        queries.values().stream()
-            .map(query -> query.checkpoint().folder().getName())
-            .collect(Collectors.toSet());
+  private Checkpoint resume(String result, StreamMarks.Query mark, Checkpoint fresh, long epoch)
+      throws Exception {
+    Checkpoint decided = new Checkpoint(storage, new Path(root, mark.folder()));
+    Optional<String> fault = decided.fault(mark);
+    if (fault.isPresent()) {
+      throw new RepairNeededException(
+          "The checkpoint of \"%1$s\" in %2$s %3$s. It held state such as open windows. Restore it; or use \"millrace state forget %1$s\" to go on, empty, from the stored positions."
+              .formatted(result, decided, fault.get()));
+    }
+    if (decided.canGoOn(mark, epoch)) {
+      return decided;
+    }
+    decided.copyTo(fresh, mark);
+    return fresh;
+  }
+
+  /** The last decision's checkpoints stay until a later run finds another decision. */
+  private void sweep(Run run) {
+    Set<String> needed = new HashSet<>();
+    queries.values().forEach(query -> needed.add(query.checkpoint().folder().getName()));
+    run.marks().queries().values().forEach(mark -> needed.add(mark.folder()));
     try {
-      Checkpoint.sweep(storage, root, epoch, kept);
+      if (!needed.equals(kept)) {
+        Checkpoint.sweep(storage, root, run.stamp().epoch(), needed);
+        kept = needed;
+      }
     } catch (IOException e) {
       LOG.warn("Could not delete the old checkpoints in {}", root, e);
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.internal.config.OutputMode;
 import dev.millrace.internal.run.StreamMarks;
 import dev.millrace.spi.Values;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
@@ -39,7 +38,7 @@ final class Query {
   private final LateRows lateRows;
   private final BlockingQueue<Batch> batches = new LinkedBlockingQueue<>();
   private @Nullable StreamingQuery running;
-  private long nextBatch;
+  private long lastBatch;
 
   /**
    * One micro-batch.
@@ -63,7 +62,6 @@ final class Query {
     this.lateRows =
         new LateRows(
             stream.sparkSession(), mark.map(StreamMarks.Query::watermark).orElse(Instant.EPOCH));
-    this.nextBatch = mark.map(it -> it.batch() + 1).orElse(0L);
   }
 
   Set<Feed> feeds() {
@@ -88,9 +86,7 @@ final class Query {
       requireActive(running);
       batch = batches.poll(50, TimeUnit.MILLISECONDS);
     }
-    if (batch.id() != nextBatch++) {
-      throw new IOException("another driver has written to the checkpoint " + checkpoint);
-    }
+    lastBatch = batch.id();
     return batch;
   }
 
@@ -98,7 +94,7 @@ final class Query {
   Ended end(Instant began) throws Exception {
     StreamingQuery query = requireNonNull(running);
     StreamingQueryProgress progress = query.lastProgress();
-    while (progress == null || progress.batchId() != nextBatch - 1) {
+    while (progress == null || progress.batchId() != lastBatch) {
       requireActive(query);
       TimeUnit.MILLISECONDS.sleep(1);
       progress = query.lastProgress();
@@ -121,7 +117,6 @@ final class Query {
             checkpoint.folder().getName(),
             query.id().toString(),
             progress.batchId(),
-            commit,
             watermark,
             unfinished),
         lateRows.take(progress, watermark));

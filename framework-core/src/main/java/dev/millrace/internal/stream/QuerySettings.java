@@ -39,9 +39,12 @@ final class QuerySettings {
   }
 
   private static Map<String, String> settings(SparkSession spark, Path checkpoint) {
-    Map<String, String> settings = new HashMap<>(Storage.writeOptions(checkpoint));
-    if (Storage.isLocal(checkpoint)) {
-      // Spark's default starts several processes for each local file that it writes.
+    Map<String, String> settings = new HashMap<>();
+    Path root = checkpoint.getParent();
+    if (Storage.isLocal(root)) {
+      root = new Path(LocalCheckpoints.SCHEME, null, root.toUri().getPath());
+      settings.put("fs." + LocalCheckpoints.SCHEME + ".impl", LocalCheckpoints.class.getName());
+      // Spark would fall back to this one too, with a warning for each folder.
       Stream.of(EXECUTION + "checkpointing.", EXECUTION)
           .map(home -> home + "FileSystemBasedCheckpointFileManager")
           .filter(
@@ -58,10 +61,10 @@ final class QuerySettings {
     }
     settings.keySet().removeIf(spark.sessionState().conf()::contains);
     // The query's name is the last part of the path.
-    settings.put(STREAMING + "checkpointLocation", checkpoint.getParent().toString());
+    settings.put(STREAMING + "checkpointLocation", root.toString());
     // A micro-batch that no run offered would be decided by nothing.
     settings.put(STREAMING + "noDataMicroBatches.enabled", "false");
-    // A restart goes back by one micro-batch at most.
+    // A restart goes back by one micro-batch at most, and copies all that is kept.
     settings.put(STREAMING + "minBatchesToRetain", "5");
     return settings;
   }

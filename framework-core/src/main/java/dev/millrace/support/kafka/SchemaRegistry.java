@@ -27,6 +27,8 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -49,6 +51,10 @@ public final class SchemaRegistry implements Serializable {
   private static final int NO_SUCH_SUBJECT = 40401;
   private static final ObjectMapper JSON = new ObjectMapper();
 
+  /** The schema of an id never changes, so each process asks for it once. */
+  private static final Map<String, Entry> KNOWN = new ConcurrentHashMap<>();
+
+  private final String instance = UUID.randomUUID().toString();
   private final List<String> servers;
   private final @Nullable String authorization;
   private final boolean registers;
@@ -133,7 +139,12 @@ public final class SchemaRegistry implements Serializable {
 
   /** The schema of an id, unless the registry answers that there is none. */
   public Optional<Entry> byId(int id) {
-    return ask("/schemas/ids/" + id, null, NO_SUCH_SCHEMA).map(this::entry);
+    String key = instance + "/" + id;
+    Optional<Entry> entry =
+        Optional.ofNullable(KNOWN.get(key))
+            .or(() -> ask("/schemas/ids/" + id, null, NO_SUCH_SCHEMA).map(this::entry));
+    entry.ifPresent(found -> KNOWN.put(key, found));
+    return entry;
   }
 
   /** A subject's newest schema, unless the registry answers that there is no such subject. */

@@ -1,7 +1,5 @@
 package dev.millrace.readers.chars;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;

@@ -1,6 +1,5 @@
 package dev.millrace.readers.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
 
@@ -44,6 +43,7 @@ final class TopicReading implements Source.Connection {
   private static final String GROUP = "group.id";
   private static final String ISOLATION = "isolation.level";
 
+  private final String instance = UUID.randomUUID().toString();
   private final KafkaSettings kafka;
   private final Brokers brokers;
   private final KafkaValues values;
@@ -184,9 +184,7 @@ final class TopicReading implements Source.Connection {
     // group.
     client.put(
         GROUP,
-        group.orElse("millrace")
-            + "-"
-            + UUID.nameUUIDFromBytes((describe().topicId() + client.toString()).getBytes(UTF_8)));
+        String.join("-", group.orElse("millrace"), instance, describe().topicId().toString()));
     ObjectNode partitions = JsonNodeFactory.instance.objectNode();
     ObjectNode from = JsonNodeFactory.instance.objectNode();
     ObjectNode until = JsonNodeFactory.instance.objectNode();

@@ -81,6 +81,11 @@ final class Courier implements AutoCloseable {
     if (sent == whole.rows()) {
       return mark;
     }
+    if (files.isEmpty()) {
+      producer.beginTransaction();
+      commit(whole);
+      return mark;
+    }
     long row = 0;
     for (URI file : files) {
       try (ParquetReader<Group> rows = open(storage, new Path(file))) {

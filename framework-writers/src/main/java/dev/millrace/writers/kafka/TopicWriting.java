@@ -119,6 +119,9 @@ final class TopicWriting implements Sink.Connection {
   @Override
   public void publish(
       Map<String, String> where, Sink.Receipt whole, Storage storage, List<URI> files) {
+    if (!files.isEmpty()) {
+      requireTopic(where);
+    }
     with(where, "write to", sender -> sender.send(whole, storage, files));
   }
 
@@ -154,9 +157,17 @@ final class TopicWriting implements Sink.Connection {
   private Courier courier(Map<String, String> where) throws IOException {
     if (courier == null || !courier.target().equals(where)) {
       dismiss();
-      courier =
-          new Courier(
-              brokers, where, largestMessage(new Topics(brokers).settings(requireTopic(where))));
+      // A mistyped topic must leave no topic of marks behind; a deleted one must not hide its
+      // marks.
+      if (brokers.describe(requireNonNull(where.get(MARKS))).isEmpty()) {
+        requireTopic(where);
+      }
+      Map<String, String> ofTopic =
+          brokers
+              .describe(requireNonNull(where.get(TOPIC)))
+              .map(topic -> new Topics(brokers).settings(topic.name()))
+              .orElse(Map.of());
+      courier = new Courier(brokers, where, largestMessage(ofTopic));
     }
     return courier;
   }
