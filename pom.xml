@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>framework-validation</module>
     <module>framework-core</module>
     <module>framework-readers</module>
@@ -31,6 +32,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <root>${maven.multiModuleProjectDirectory}</root>
+    <!-- A fixed time for the entries of each jar makes the build reproducible. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <junit.version>5.14.5</junit.version>
     <spark.version>4.1.4</spark.version>
     <!-- That of Spark's Kafka connector. -->
     <kafka.version>3.9.1</kafka.version>
@@ -43,7 +47,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -324,6 +328,8 @@
             <systemPropertyVariables>
               <logback.configurationFile>${root}/config/logback-test.xml</logback.configurationFile>
               <millrace.root>${root}</millrace.root>
+              <millrace.repository>${settings.localRepository}</millrace.repository>
+              <millrace.version>${project.version}</millrace.version>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -359,6 +365,9 @@
                         <exclude>org.apache.curator:*:*:jar:compile</exclude>
                         <exclude>ch.qos.logback:*:*:jar:compile</exclude>
                       </excludes>
+                      <includes>
+                        <include>org.apache.curator:curator-test</include>
+                      </includes>
                       <message>Spark, Hadoop and Curator are provided, and the library binds no logger.</message>
                     </bannedDependencies>
                   </rules>
@@ -372,6 +381,9 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/**/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
                   <reflowLongStrings>true</reflowLongStrings>
@@ -397,7 +409,9 @@
             </dependencies>
             <configuration>
               <configLocation>${root}/config/checkstyle.xml</configLocation>
-              <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <sourceDirectories>
+                <sourceDirectory>src</sourceDirectory>
+              </sourceDirectories>
             </configuration>
             <executions>
               <execution>
@@ -432,6 +446,48 @@
                     </path>
                   </annotationProcessorPaths>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Source and Javadoc jars, likewise. -->
+    <profile>
+      <id>attachments</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>dev.millrace.internal:dev.millrace.internal.*</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

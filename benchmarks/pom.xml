@@ -11,6 +11,13 @@
   <artifactId>millrace-benchmarks</artifactId>
   <description>Measurements of speed and memory. Run them with scripts/benchmark.</description>
 
+  <!-- It is no artifact for users. -->
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>

@@ -50,7 +50,29 @@
           <execution>
             <goals><goal>shade</goal></goals>
             <configuration>
-              <outputFile>${project.build.directory}/millrace-bundle.jar</outputFile>
+              <finalName>millrace-bundle</finalName>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>bundle</shadedClassifierName>
+              <!-- Typesafe Config stays where it is, because the API exposes it. -->
+              <relocations>
+                <relocation>
+                  <pattern>picocli</pattern>
+                  <shadedPattern>dev.millrace.shaded.picocli</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.cronutils</pattern>
+                  <shadedPattern>dev.millrace.shaded.cronutils</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>de.siegmar.fastcsv</pattern>
+                  <shadedPattern>dev.millrace.shaded.fastcsv</shadedPattern>
+                </relocation>
+              </relocations>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.jspecify:*</exclude>
+                </excludes>
+              </artifactSet>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
@@ -88,4 +110,35 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tarball, which runs with only a JDK. -->
+    <profile>
+      <id>dist</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/tarball.xml</descriptor>
+                  </descriptors>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -51,6 +51,18 @@
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
       </resource>
+      <!-- What "millrace init" writes. -->
+      <resource>
+        <directory>src/main/template</directory>
+        <targetPath>dev/millrace/template</targetPath>
+      </resource>
+      <resource>
+        <directory>${root}/config</directory>
+        <targetPath>dev/millrace/template</targetPath>
+        <includes>
+          <include>jvm.options</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>

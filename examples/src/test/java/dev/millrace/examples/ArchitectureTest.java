@@ -98,7 +98,7 @@ class ArchitectureTest {
         .resideInAnyPackage(to);
   }
 
-  private static JavaClasses product() {
+  static JavaClasses product() {
     return new ClassFileImporter()
         .withImportOption(
             location -> !location.contains("test-classes") && !location.contains("-tests.jar"))

@@ -9,9 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A process that a test started, with its output in a file. Closing it kills it. */
 final class Launched implements AutoCloseable {
@@ -51,6 +53,14 @@ final class Launched implements AutoCloseable {
     return new Launched(project, Map.of("MILLRACE_JAVA_OPTS", options, "LC_ALL", "C"), command);
   }
 
+  /** Runs Maven, which may have to download, and returns its output. */
+  static String maven(Project project, String... arguments) {
+    List<String> command = Stream.concat(Stream.of("mvn", "-B"), Arrays.stream(arguments)).toList();
+    try (Launched maven = new Launched(project, Map.of(), command)) {
+      return maven.exitsWith(0, Duration.ofMinutes(15));
+    }
+  }
+
   long pid() {
     return process.pid();
   }
@@ -75,7 +85,11 @@ final class Launched implements AutoCloseable {
 
   /** Waits for the end, asserts the exit code, and returns the output. */
   String exitsWith(int code) {
-    assertThat(World.io(() -> process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)))
+    return exitsWith(code, PATIENCE);
+  }
+
+  private String exitsWith(int code, Duration patience) {
+    assertThat(World.io(() -> process.waitFor(patience.toSeconds(), TimeUnit.SECONDS)))
         .as("ends, with %s", output())
         .isTrue();
     assertThat(process.exitValue()).as("exit code, with %s", output()).isEqualTo(code);

@@ -9,18 +9,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.curator.test.TestingServer;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The example on a real cluster of processes, with nothing but the bundle and its own jar. */
 class SparkSubmitIT extends InProject {
-  private final String sparkHome = System.getenv("SPARK_HOME");
+  private final String sparkHome = sparkHome();
 
-  @BeforeEach
-  void requireSpark() {
+  /** Skips the test if there is none, except in CI. */
+  static String sparkHome() {
+    String sparkHome = System.getenv("SPARK_HOME");
     String missing = "there is no SPARK_HOME; scripts/integration-tests installs one";
     assertThat(sparkHome != null || System.getenv("CI") == null).as(missing).isTrue();
     assumeTrue(sparkHome != null, missing);
+    return sparkHome;
   }
 
   @Test

@@ -69,7 +69,12 @@ public final class Application implements AutoCloseable {
       List<String> workflows,
       @Nullable SparkSession spark,
       RunListener listener) {
-    ConfigLoader.Loaded loaded = loader.load(workflows);
+    return of(loader.load(workflows), spark, listener);
+  }
+
+  /** The same for a config that is loaded already. */
+  public static Application of(
+      ConfigLoader.Loaded loaded, @Nullable SparkSession spark, RunListener listener) {
     return new Application(loaded, new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
   }
 

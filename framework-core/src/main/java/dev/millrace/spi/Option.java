@@ -3,6 +3,7 @@ package dev.millrace.spi;
 import com.typesafe.config.ConfigValue;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Option<T> {
   private final String name;
   private final String type;
+  private final List<String> choices;
   private final String help;
   private final Function<ConfigValue, T> parser;
   private final @Nullable T fallback;
@@ -25,12 +27,14 @@ public final class Option<T> {
   private Option(
       String name,
       String type,
+      List<String> choices,
       String help,
       Function<ConfigValue, T> parser,
       @Nullable T fallback,
       boolean secret) {
     this.name = name;
     this.type = type;
+    this.choices = choices;
     this.help = help;
     this.parser = parser;
     this.fallback = fallback;
@@ -40,7 +44,7 @@ public final class Option<T> {
   /** A key of any type. The parser throws IllegalArgumentException to say what is wrong. */
   public static <T> Option<T> of(
       String name, String type, String help, Function<ConfigValue, T> parser) {
-    return new Option<>(name, type, help, parser, null, false);
+    return new Option<>(name, type, List.of(), help, parser, null, false);
   }
 
   /** Text. A number or boolean counts as the text that was written. */
@@ -80,22 +84,24 @@ public final class Option<T> {
 
   /** One of an enum's constants, written in camel case or in any other letter case. */
   public static <E extends Enum<E>> Option<E> choice(String name, Class<E> choices, String help) {
-    return of(name, "choice", help, value -> Values.choice(value, choices));
+    List<String> labels = Arrays.stream(choices.getEnumConstants()).map(Values::label).toList();
+    return new Option<>(
+        name, "choice", labels, help, value -> Values.choice(value, choices), null, false);
   }
 
   /** This option with a default. */
   public Option<T> orElse(T value) {
-    return new Option<>(name, type, help, parser, value, secret);
+    return new Option<>(name, type, choices, help, parser, value, secret);
   }
 
   /** This option with a value that no message shows. */
   public Option<T> secret() {
-    return new Option<>(name, type, help, parser, fallback, true);
+    return new Option<>(name, type, choices, help, parser, fallback, true);
   }
 
   /** This option with its value checked or converted further; it loses any default. */
   public <U> Option<U> map(Function<T, U> conversion) {
-    return new Option<>(name, type, help, parser.andThen(conversion), null, secret);
+    return new Option<>(name, type, choices, help, parser.andThen(conversion), null, secret);
   }
 
   public String name() {
@@ -104,6 +110,11 @@ public final class Option<T> {
 
   public String type() {
     return type;
+  }
+
+  /** The values of a choice; none for any other type. */
+  public List<String> choices() {
+    return choices;
   }
 
   public String help() {

@@ -23,7 +23,7 @@ public interface Sink extends Format {
   /**
    * A format with its settings. A target is a few names that {@link #target} once gave; only the
    * credentials for it come from today's settings. Any method may throw a {@link
-   * MillraceException}.
+   * dev.millrace.MillraceException}.
    */
   interface Connection extends AutoCloseable {
     /** Where the settings say to write. It is stored, so it holds no secret. */

@@ -29,7 +29,7 @@ public interface Source extends Format {
   Optional<Connection> configure(
       Settings settings, @Nullable StructType schema, StructType added, Site site);
 
-  /** A format with its settings. Any method may throw a {@link MillraceException}. */
+  /** A format with its settings. Any method may throw a {@link dev.millrace.MillraceException}. */
   interface Connection extends AutoCloseable {
     /** The name of what it reads, as its server knows it. */
     String topic();

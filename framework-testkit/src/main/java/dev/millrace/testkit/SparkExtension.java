@@ -1,6 +1,9 @@
 package dev.millrace.testkit;
 
+import java.util.Map;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -10,20 +13,30 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * share. Use it with {@code @ExtendWith(SparkExtension.class)}.
  */
 public final class SparkExtension implements ParameterResolver {
+  private static @Nullable SparkSession shared;
+
   /** For JUnit. */
   public SparkExtension() {}
 
-  /** The shared session: local, in UTC, and tuned for small data. It starts on first use. */
-  public static SparkSession session() {
-    return SparkSession.builder()
-        .master("local[2]")
-        .appName("millrace-test")
-        .config("spark.ui.enabled", "false")
-        .config("spark.driver.host", "127.0.0.1")
-        .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.sql.shuffle.partitions", "2")
-        .config("spark.sql.session.timeZone", "UTC")
-        .getOrCreate();
+  /**
+   * The shared session: local, in UTC, and tuned for small data. It starts on first use. A system
+   * property such as {@code spark.sql.extensions} adds to its settings, or replaces one.
+   */
+  public static synchronized SparkSession session() {
+    if (shared == null || shared.sparkContext().isStopped()) {
+      SparkConf conf = new SparkConf();
+      Map.of(
+              "spark.master", "local[2]",
+              "spark.app.name", "millrace-test",
+              "spark.ui.enabled", "false",
+              "spark.driver.host", "127.0.0.1",
+              "spark.driver.bindAddress", "127.0.0.1",
+              "spark.sql.shuffle.partitions", "2",
+              "spark.sql.session.timeZone", "UTC")
+          .forEach(conf::setIfMissing);
+      shared = SparkSession.builder().config(conf).getOrCreate();
+    }
+    return shared;
   }
 
   @Override

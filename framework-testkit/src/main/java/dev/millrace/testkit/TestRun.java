@@ -1,18 +1,13 @@
 package dev.millrace.testkit;
 
-import com.typesafe.config.Config;
-import com.typesafe.config.ConfigFactory;
-import com.typesafe.config.ConfigValueFactory;
 import dev.millrace.BatchTransaction;
-import dev.millrace.RunContext;
-import dev.millrace.internal.config.Variables;
+import dev.millrace.StreamingTransaction;
+import dev.millrace.internal.spark.NamedInputs;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 
 /**
  * Calls a transaction as a run would, with no config, files or state.
@@ -21,11 +16,14 @@ import org.apache.spark.sql.SparkSession;
  * Dataset<Row> result = TestRun.of(new Enrich()).input("orders", orders).param("rate", 0.2).run();
  * }</pre>
  */
+@SuppressWarnings({
+  "overloads",
+  "FunctionalInterfaceClash"
+}) // A transaction under test is a class, not a lambda.
 public final class TestRun {
   private final BatchTransaction transaction;
   private final Map<String, Dataset<Row>> inputs = new LinkedHashMap<>();
-  private Config params = ConfigFactory.empty();
-  private Instant time = Instant.EPOCH;
+  private TestContext context = TestContext.PLAIN;
 
   private TestRun(BatchTransaction transaction) {
     this.transaction = transaction;
@@ -36,42 +34,43 @@ public final class TestRun {
     return new TestRun(transaction);
   }
 
+  /** The same for a stream. */
+  public static TestStream of(StreamingTransaction transaction) {
+    return new TestStream(transaction);
+  }
+
   /** Adds an input. */
   public TestRun input(String name, Dataset<Row> rows) {
     inputs.put(name, rows);
     return this;
   }
 
+  /** Adds an input that is written as a {@link TestData#table}. */
+  public TestRun input(String name, String table) {
+    return input(name, TestData.table(table));
+  }
+
   /** Sets one of the transaction's {@code params}. */
   public TestRun param(String path, Object value) {
-    params = params.withValue(path, ConfigValueFactory.fromAnyRef(value));
+    context = context.withParam(path, value);
+    return this;
+  }
+
+  /** As a {@code name=value} argument. */
+  public TestRun variable(String name, String value) {
+    context = context.withVariable(name, value);
     return this;
   }
 
   /** Sets the run's time. */
   public TestRun at(Instant runTime) {
-    time = runTime;
+    context = context.at(runTime);
     return this;
   }
 
   /** Calls {@code preprocess} and {@code processBatch}, and returns the result. */
   public Dataset<Row> run() throws Exception {
-    SparkSession spark =
-        inputs.values().stream()
-            .findFirst()
-            .map(Dataset::sparkSession)
-            .orElseGet(SparkExtension::session);
-    RunContext run = new Context(spark, 1, time, 1, params, Variables.of(Map.of(), 1, time));
-    transaction.preprocess(run);
-    return transaction.processBatch(Collections.unmodifiableMap(inputs), run);
+    transaction.preprocess(context);
+    return transaction.processBatch(NamedInputs.of(inputs), context);
   }
-
-  private record Context(
-      SparkSession spark,
-      long id,
-      Instant time,
-      int attempt,
-      Config params,
-      Map<String, String> variables)
-      implements RunContext {}
 }

@@ -1,13 +1,12 @@
 package dev.millrace.internal.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.millrace.InvalidConfigException;
 import dev.millrace.WaitExpiredException;
 import dev.millrace.support.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -43,6 +42,7 @@ public final class Cli {
     CommandLine cli =
         new CommandLine(new Cli())
             .addSubcommand(new RunCommand(terminal))
+            .addSubcommand(new InitCommand(terminal))
             .addSubcommand(new StatusCommand(terminal))
             .addSubcommand(new StateCommand(terminal))
             .addSubcommand(new Classpath(terminal))
@@ -72,6 +72,15 @@ public final class Cli {
   static void pointToLog(Terminal terminal) {
     Optional.ofNullable(System.getProperty("millrace.log"))
         .ifPresent(log -> terminal.complain("Log: " + log));
+  }
+
+  /** This release's version, and those of Spark and JUnit that it was built with. */
+  static Properties versions() throws IOException {
+    Properties versions = new Properties();
+    try (InputStream in = Cli.class.getResourceAsStream("/dev/millrace/versions.properties")) {
+      versions.load(in);
+    }
+    return versions;
   }
 
   private static int badUsage(CommandLine.ParameterException e, Terminal terminal) {
@@ -106,9 +115,7 @@ public final class Cli {
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() throws IOException {
-      try (InputStream in = Cli.class.getResourceAsStream("/dev/millrace/version.txt")) {
-        return new String[] {"millrace " + new String(in.readAllBytes(), UTF_8).strip()};
-      }
+      return new String[] {"millrace " + versions().getProperty("version")};
     }
   }
 }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** A run's report, to be taken in at a glance. */
-final class Summary {
+public final class Summary {
   private static final int REASONS = 5;
   private static final String GAP = "   ";
 
@@ -21,7 +21,8 @@ final class Summary {
 
   private Summary() {}
 
-  static List<String> of(RunReport report) {
+  /** Its lines. */
+  public static List<String> of(RunReport report) {
     List<String> lines = new ArrayList<>(List.of(headline(report)));
     int width =
         Stream.of(

@@ -10,8 +10,11 @@ import com.typesafe.config.ConfigValueType;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Values;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,10 @@ final class Block implements Settings {
   private final String title;
   private final Problems problems;
   private final Set<String> known = new LinkedHashSet<>();
+  private final Map<String, Option<?>> asked = new HashMap<>();
+  private final Set<String> required = new HashSet<>();
+  private final Map<String, Block> children = new HashMap<>();
+  private final List<Block> nested = new ArrayList<>();
 
   /** The title, such as {@code source "orders"}, is empty for the top of a file. */
   Block(ConfigObject values, String title, Problems problems) {
@@ -59,6 +66,7 @@ final class Block implements Settings {
 
   @Override
   public <T> Optional<T> require(Option<T> option) {
+    required.add(option.name());
     if (!has(option)) {
       String help = StringUtils.uncapitalize(option.help()).replaceAll("\\.$", "");
       problems.add(values.origin(), option.name() + " is missing" + within() + ". Give " + help);
@@ -80,6 +88,7 @@ final class Block implements Settings {
   }
 
   boolean has(Option<?> option) {
+    asked.putIfAbsent(option.name(), option);
     ConfigValue value = values.get(option.name());
     return value != null && value.valueType() != ConfigValueType.NULL;
   }
@@ -92,14 +101,18 @@ final class Block implements Settings {
   Block child(Option<ConfigObject> option) {
     ConfigObject child =
         find(option).orElseGet(() -> ConfigFactory.empty().root().withOrigin(values.origin()));
-    return new Block(
-        child, title.isEmpty() ? option.name() : option.name() + " of " + title, problems);
+    Block block =
+        new Block(
+            child, title.isEmpty() ? option.name() : option.name() + " of " + title, problems);
+    children.put(option.name(), block);
+    return block;
   }
 
   /** The value as a block of its own, or none, with a problem, if it is not one. */
   Optional<Block> nested(ConfigValue value, String nestedTitle) {
     if (value instanceof ConfigObject block) {
-      return Optional.of(new Block(block, nestedTitle, problems));
+      nested.add(new Block(block, nestedTitle, problems));
+      return Optional.of(nested.get(nested.size() - 1));
     }
     problems.add(value.origin(), nestedTitle + " must be a block in { }");
     return Optional.empty();
@@ -114,6 +127,22 @@ final class Block implements Settings {
                     entry -> entry.getValue().origin().lineNumber())
                 .thenComparing(Map.Entry::getKey))
         .toList();
+  }
+
+  Map<String, Option<?>> asked() {
+    return asked;
+  }
+
+  Set<String> required() {
+    return required;
+  }
+
+  Map<String, Block> children() {
+    return children;
+  }
+
+  List<Block> nested() {
+    return nested;
   }
 
   /** Accepts keys that may have gone unread. */

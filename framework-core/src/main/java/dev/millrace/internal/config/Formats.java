@@ -1,7 +1,12 @@
 package dev.millrace.internal.config;
 
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Source;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +25,18 @@ final class Formats {
     for (Class<? extends Format> kind : kinds) {
       ServiceLoader.load(kind).forEach(format -> byName.putIfAbsent(format.name(), format));
     }
+  }
+
+  static Formats readers() {
+    return new Formats(List.of(FileReader.class, Source.class));
+  }
+
+  static Formats writers() {
+    return new Formats(List.of(FileWriter.class, Sink.class));
+  }
+
+  Collection<Format> all() {
+    return byName.values();
   }
 
   Set<String> names() {

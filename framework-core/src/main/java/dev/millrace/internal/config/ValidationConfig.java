@@ -41,7 +41,9 @@ public record ValidationConfig(
   private static final Option<ConfigObject> EXPECT =
       Block.option("expect", "Named SQL predicates over the row.");
   private static final Option<BigDecimal> MAX_REJECTED =
-      Option.string("maxRejected", "The share of rejects above which a run fails.")
+      Option.string(
+              "maxRejected",
+              "The share of rejects above which a run fails. A stream has no default.")
           .map(ValidationConfig::share)
           .orElse(new BigDecimal("0.10"));
   private static final Option<ConfigObject> REJECTS =

@@ -3,12 +3,10 @@ package dev.millrace.internal.config;
 import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
-import dev.millrace.spi.FileReader;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
-import dev.millrace.spi.Source;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +51,7 @@ public record WorkflowConfig(
     FolderClaims claims = new FolderClaims(app, variables);
     StreamRules rules = new StreamRules(scope);
 
-    Formats readers = new Formats(List.of(FileReader.class, Source.class));
+    Formats readers = Formats.readers();
     List<SourceConfig> sources = new ArrayList<>();
     List<String> sourceNames = new ArrayList<>();
     each(
@@ -139,7 +137,7 @@ public record WorkflowConfig(
 
   private static List<Outlet> outlets(
       Block all, Scope scope, FolderClaims claims, StreamRules rules) {
-    Formats writers = new Formats(List.of(FileWriter.class, Sink.class));
+    Formats writers = Formats.writers();
     List<Outlet> outlets = new ArrayList<>();
     each(
         all,

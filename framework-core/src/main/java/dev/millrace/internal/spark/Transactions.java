@@ -8,7 +8,6 @@ import dev.millrace.BatchTransaction;
 import dev.millrace.MillraceException;
 import dev.millrace.RunContext;
 import dev.millrace.StreamingTransaction;
-import dev.millrace.internal.config.Names;
 import dev.millrace.internal.config.RunMode;
 import dev.millrace.internal.config.TransactionConfig;
 import dev.millrace.internal.config.UserClass;
@@ -22,7 +21,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -98,17 +96,7 @@ final class Transactions {
     }
     call(transaction, "preprocess", it -> it.preprocess(run), it -> it.preprocess(run));
     List<Dataset<Row>> result = new ArrayList<>();
-    Map<String, Dataset<Row>> named =
-        new LinkedHashMap<>(inputs) {
-          @Override
-          public Dataset<Row> get(Object name) {
-            return requireNonNull(
-                inputs.get(name),
-                () ->
-                    "it has no input \"%s\". %s"
-                        .formatted(name, Names.suggest(String.valueOf(name), keySet())));
-          }
-        };
+    Map<String, Dataset<Row>> named = NamedInputs.of(inputs);
     Consumer<Dataset<Row>> keep =
         rows -> result.add(requireNonNull(rows, "it returned null, not a dataset"));
     call(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The options that all text formats understand in the same way. */
 public final class TextOptions {
   public static final Option<String> CHARSET =
-      Option.string("charset", "The files' character set.")
+      Option.string("charset", "The character set of the text.")
           .map(TextOptions::charset)
           .orElse("UTF-8");
   public static final Option<String> DATE_FORMAT =

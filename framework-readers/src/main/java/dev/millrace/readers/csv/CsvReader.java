@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads delimited text. */
 public final class CsvReader implements FileReader {
   private static final Option<String> DELIMITER =
-      Option.string("delimiter", "What separates fields; by default found among , ; tab and |.")
+      Option.string(
+              "delimiter",
+              "What separates fields; by default in a file any of , ; tab and |, and in a message a"
+                  + " comma.")
           .map(CsvReader::delimiter);
   private static final Option<Character> QUOTE =
       Option.string("quote", "What encloses a field; \"\" for nothing.")

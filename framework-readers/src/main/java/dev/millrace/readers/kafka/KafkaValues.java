@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.millrace.MillraceException;
 import dev.millrace.readers.avro.AvroMessages;
 import dev.millrace.readers.csv.CsvMessages;
-import dev.millrace.readers.csv.CsvReader;
 import dev.millrace.readers.json.JsonMessages;
 import dev.millrace.readers.text.WholeMessages;
 import dev.millrace.spi.FileReader;
@@ -17,7 +16,6 @@ import dev.millrace.support.kafka.KafkaSettings;
 import dev.millrace.support.kafka.SchemaRegistry;
 import dev.millrace.support.records.MessageFormat;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -56,8 +54,8 @@ final class KafkaValues {
 
   KafkaValues(Settings settings, @Nullable StructType schema, KafkaSettings kafka, ZoneId zone) {
     Kind kind = settings.get(VALUE_FORMAT);
-    List<Option<?>> foreign = new ArrayList<>(new CsvReader().options());
-    foreign.add(KafkaSettings.AVRO_SCHEMA);
+    Set<Option<?>> foreign = options();
+    foreign.remove(VALUE_FORMAT);
     foreign.removeAll(kind.options());
     for (Option<?> option : foreign) {
       if (settings.find(option).isPresent()) {

@@ -1,0 +1,47 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class InitTest extends InProject {
+  @Test
+  void everyFileOfTheTemplateIsWrittenUnderTheFoldersName() throws IOException {
+    Path folder = project.folder.resolve("Café & Orders");
+
+    assertThat(Project.cli("init", folder.toString()).succeeded().out())
+        .contains("mvn verify", "--jars target/cafe-orders.jar");
+
+    assertThat(names(folder))
+        .containsAll(names(Project.ROOT.resolve("framework-core/src/main/template")));
+    for (String name : names(folder)) {
+      assertThat(Files.readString(folder.resolve(name))).doesNotContain("@{");
+    }
+    assertThat(Files.readString(folder.resolve("pom.xml")))
+        .contains("<artifactId>cafe-orders</artifactId>", "<version>" + Project.spark().version());
+  }
+
+  @Test
+  void folderThatHoldsAnythingIsLeftAlone() throws IOException {
+    project.write("pom.xml", "mine");
+
+    assertThat(Project.cli("init", project.folder.toString()).failedWith(2))
+        .contains("is not empty", "Give a new folder");
+    assertThat(Project.cli("init", project.folder.resolve("pom.xml").toString()).failedWith(2))
+        .contains("Cannot write a project");
+    assertThat(names(project.folder)).containsExactly("pom.xml");
+  }
+
+  private static List<String> names(Path folder) throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.filter(Files::isRegularFile)
+          .map(file -> folder.relativize(file).toString().replaceAll("^gitignore", ".gitignore"))
+          .toList();
+    }
+  }
+}

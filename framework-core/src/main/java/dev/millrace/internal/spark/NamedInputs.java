@@ -1,0 +1,28 @@
+package dev.millrace.internal.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.internal.config.Names;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** A transaction's inputs. */
+public final class NamedInputs {
+  private NamedInputs() {}
+
+  /** A copy whose {@code get} explains a wrong name, where a null would fail some lines later. */
+  public static Map<String, Dataset<Row>> of(Map<String, Dataset<Row>> inputs) {
+    return new LinkedHashMap<>(inputs) {
+      @Override
+      public Dataset<Row> get(Object name) {
+        return requireNonNull(
+            inputs.get(name),
+            () ->
+                "it has no input \"%s\". %s"
+                    .formatted(name, Names.suggest(String.valueOf(name), keySet())));
+      }
+    };
+  }
+}

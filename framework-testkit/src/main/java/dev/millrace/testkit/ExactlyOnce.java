@@ -1,0 +1,109 @@
+package dev.millrace.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.opentest4j.AssertionFailedError;
+
+/**
+ * Plays a test's rounds cleanly, then once for each point at which a driver can crash, and
+ * compares.
+ */
+record ExactlyOnce(
+    Script script, List<Script.Round> rounds, List<Watched> watched, Set<String> ignored) {
+  /** A place that a transaction writes to itself. */
+  record Watched(String name, Runnable clear, Callable<? extends Collection<?>> read) {}
+
+  /** Returns the points that it crashed at. */
+  List<String> check() throws Exception {
+    List<String> persisting =
+        script.real().workflows().get(0).transactions().stream()
+            .filter(TransactionConfig::persists)
+            .map(TransactionConfig::name)
+            .toList();
+    if (!persisting.isEmpty() && watched.isEmpty()) {
+      throw new IllegalStateException(
+          "Transaction \"%s\" persists its rows itself, where this test cannot see them. Show it the place with watch(name, clear, read)."
+              .formatted(persisting.get(0)));
+    }
+    Crashes none = new Crashes(-1);
+    Map<String, Dataset<Row>> clean = play(none, "With no crash");
+    if (clean.values().stream().allMatch(Dataset::isEmpty)) {
+      throw new IllegalStateException(
+          "The workflow wrote no rows, so there is nothing to compare. Give it input that it"
+              + " accepts.");
+    }
+    compare(
+        clean,
+        play(new Crashes(-1), "With no crash"),
+        "differs between two runs with no crash; leave out what varies with ignoring(column)");
+    for (int point = 0; point < none.points().size(); point++) {
+      String when = "a crash " + none.points().get(point);
+      compare(
+          clean,
+          play(new Crashes(point), "After " + when),
+          "is not as in a clean run after " + when);
+    }
+    return none.points();
+  }
+
+  private Map<String, Dataset<Row>> play(Crashes crashes, String when) throws Exception {
+    watched.forEach(place -> place.clear().run());
+    try (Sandbox sandbox = new Sandbox()) {
+      for (Script.Round round : rounds) {
+        TestWorkflow.requireNoFailure(
+            script.play(sandbox, round, crashes), when + ", the workflow failed");
+      }
+      WorkflowConfig workflow = script.in(sandbox);
+      Captured captured = new Captured(sandbox, workflow);
+      Map<String, Dataset<Row>> places = new LinkedHashMap<>();
+      for (OutputConfig output : workflow.outputs()) {
+        places.put(
+            "Output \"" + output.name() + "\"",
+            captured.output(output.name()).drop(ignored.toArray(String[]::new)));
+      }
+      for (String dataset : workflow.validations().keySet()) {
+        places.put(
+            "The list of rejects of \"" + dataset + "\"",
+            captured.rejects(dataset).select("file", "line", "raw", "errors"));
+      }
+      for (Watched place : watched) {
+        List<Row> items =
+            place.read().call().stream()
+                .map(item -> RowFactory.create(String.valueOf(item)))
+                .toList();
+        places.put(
+            "\"" + place.name() + "\"",
+            SparkExtension.session()
+                .createDataFrame(items, new StructType().add("item", DataTypes.StringType)));
+      }
+      return places;
+    }
+  }
+
+  private static void compare(
+      Map<String, Dataset<Row>> clean, Map<String, Dataset<Row>> found, String how) {
+    clean.forEach(
+        (place, rows) -> {
+          Dataset<Row> actual = requireNonNull(found.get(place));
+          if (rows.columns().length + actual.columns().length > 0) {
+            RowsAssert.assertRows(actual).about(place + " " + how).are(rows);
+          } else if (rows.count() != actual.count()) {
+            throw new AssertionFailedError(place + " " + how, rows.count(), actual.count());
+          }
+        });
+  }
+}

@@ -1,0 +1,264 @@
+package dev.millrace.testkit;
+
+import static java.util.stream.Collectors.joining;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import dev.millrace.internal.config.AppConfig;
+import dev.millrace.internal.config.Dependencies;
+import dev.millrace.internal.config.FileSelection;
+import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.Outlet;
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.config.Timing;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.ValidationConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.config.ZooKeeperConfig;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Format;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.validation.Columns;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.regex.Pattern;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A temporary folder, and a workflow's config changed so that all it writes goes there. */
+final class Sandbox implements AutoCloseable {
+  private static final Pattern VARIABLE = Pattern.compile("\\{\\{.*?}}");
+
+  private final Path folder = Files.createTempDirectory("millrace-workflow");
+
+  /** What stands in for a source's input. */
+  enum Fixture {
+    FILES,
+    ROWS
+  }
+
+  Sandbox() throws IOException {}
+
+  Path input(String source) {
+    return folder.resolve("in").resolve(source);
+  }
+
+  Path output(String name) {
+    return folder.resolve("out").resolve(name);
+  }
+
+  Path rejects(String dataset) {
+    return folder.resolve("rejects").resolve(dataset);
+  }
+
+  /** The state is in this folder, and in a namespace of its own if there is a ZooKeeper. */
+  AppConfig app(AppConfig app, Optional<String> zooKeeper) {
+    return new AppConfig(
+        app.environment(),
+        app.configDir(),
+        app.appName(),
+        app.persistSchema(),
+        zooKeeper.map(
+            servers ->
+                new ZooKeeperConfig(
+                    servers,
+                    "/" + folder.getFileName(),
+                    Duration.ofSeconds(20),
+                    Duration.ofSeconds(15),
+                    Optional.empty())),
+        Optional.of(uri(folder.resolve("state"))),
+        "",
+        app.startup(),
+        app.sparkConf(),
+        app.hadoopConf(),
+        app.formatConf(),
+        app.timeZone());
+  }
+
+  /** It waits for no other workflow, and tries no run again. */
+  WorkflowConfig workflow(
+      WorkflowConfig real, Map<String, Fixture> fixtures, Map<String, Config> params, ZoneId zone) {
+    return new WorkflowConfig(
+        real.name(),
+        real.mode(),
+        new Timing(real.timing().batchTime(), Optional.empty(), Optional.of(0), Duration.ZERO),
+        new Dependencies(List.of(), real.dependencies().frequencyToCheck()),
+        real.keepRuns(),
+        real.sources().stream().map(it -> source(it, fixtures.get(it.name()), real, zone)).toList(),
+        real.transactions().stream()
+            .map(it -> transaction(it, params.getOrDefault(it.name(), ConfigFactory.empty())))
+            .toList(),
+        real.outlets().stream().<Outlet>map(this::output).toList(),
+        real.outputModes());
+  }
+
+  @Override
+  public void close() throws IOException {
+    PathUtils.deleteDirectory(folder);
+  }
+
+  private SourceConfig source(
+      SourceConfig real, @Nullable Fixture fixture, WorkflowConfig workflow, ZoneId zone) {
+    ValidationConfig validation = validation(real.name(), real.validation());
+    if (real.origin() instanceof Origin.InFiles files) {
+      FileSelection was = files.selection();
+      // A workflow may read all that it has published so far.
+      String unreplaced =
+          workflow.outputs().stream()
+              .filter(it -> it.path().equals(was.path()))
+              .map(it -> uri(output(it.name())))
+              .findFirst()
+              .orElse(was.path());
+      FileSelection now =
+          new FileSelection(
+              fixture == null ? unreplaced : uri(input(real.name())),
+              was.incremental(),
+              Duration.ZERO,
+              was.readyMarker().filter(it -> fixture == null),
+              was.maxFilesPerRun(),
+              was.onChange(),
+              was.onBadFile(),
+              Optional.empty(),
+              was.groupFile().filter(it -> fixture != Fixture.ROWS));
+      FileReader.Reading reading =
+          fixture == Fixture.ROWS ? parquet(real.schema(), zone) : files.reading();
+      return new SourceConfig(
+          real.name(),
+          new Origin.InFiles(now, reading),
+          real.schema(),
+          real.added(),
+          validation,
+          real.shape());
+    }
+    if (fixture != Fixture.ROWS) {
+      throw new IllegalStateException(
+          "Source \"%1$s\" reads from a server, which a test must not touch. Give its rows with rows(\"%1$s\", ...)."
+              .formatted(real.name()));
+    }
+    FileSelection selection =
+        new FileSelection(
+            uri(input(real.name())),
+            real.origin().incremental(),
+            Duration.ZERO,
+            Optional.empty(),
+            Optional.empty(),
+            FileSelection.OnChange.FAIL,
+            FileSelection.OnBadFile.FAIL,
+            Optional.empty(),
+            Optional.empty());
+    Optional<StructType> schema = real.schema().map(own -> Columns.concat(own, real.added()));
+    return new SourceConfig(
+        real.name(),
+        new Origin.InFiles(selection, parquet(schema, zone)),
+        schema,
+        new StructType(),
+        validation,
+        real.shape());
+  }
+
+  private TransactionConfig transaction(TransactionConfig real, Config params) {
+    return new TransactionConfig(
+        real.name(),
+        real.mode(),
+        real.code(),
+        real.sql(),
+        real.inputs(),
+        params.withFallback(real.params()),
+        real.persist(),
+        validation(real.name(), real.validation()),
+        real.shape());
+  }
+
+  private ValidationConfig validation(String dataset, ValidationConfig real) {
+    return new ValidationConfig(
+        real.checks(),
+        real.maxRejected(),
+        Optional.of(uri(rejects(dataset))),
+        Optional.empty(),
+        real.watermark());
+  }
+
+  /** An output to a server is appended to Parquet. A path keeps its variables, as folders. */
+  private OutputConfig output(Outlet real) {
+    String path = uri(output(real.name()));
+    if (real instanceof OutputConfig files) {
+      String varying =
+          VARIABLE.matcher(files.path()).results().map(it -> "/v" + it.group()).collect(joining());
+      return new OutputConfig(
+          files.name(),
+          files.from(),
+          files.incrementalSources(),
+          files.format(),
+          files.writing(),
+          path + varying,
+          files.mode(),
+          files.partitionBy(),
+          files.filePrefix(),
+          files.spread(),
+          files.verifyCounts(),
+          files.schemaChange());
+    }
+    return new OutputConfig(
+        real.name(),
+        real.from(),
+        real.incrementalSources(),
+        "parquet",
+        parquet(FileWriter.class).configure(new Defaults()),
+        path,
+        OutputConfig.Mode.APPEND,
+        List.of(),
+        "part-",
+        real.spread(),
+        false,
+        OutputConfig.SchemaChange.ADD);
+  }
+
+  private static FileReader.Reading parquet(Optional<StructType> schema, ZoneId zone) {
+    return parquet(FileReader.class).configure(new Defaults(), schema.orElse(null), zone);
+  }
+
+  private static <T extends Format> T parquet(Class<T> kind) {
+    return ServiceLoader.load(kind).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(format -> format.name().equals("parquet"))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "Millrace's formats are not on the classpath. Depend on"
+                        + " dev.millrace:millrace."));
+  }
+
+  private static String uri(Path path) {
+    return "file:" + path;
+  }
+
+  /** A block that sets nothing. */
+  private static final class Defaults implements Settings {
+    @Override
+    public <T> Optional<T> find(Option<T> option) {
+      return Optional.empty();
+    }
+
+    @Override
+    public <T> Optional<T> require(Option<T> option) {
+      throw new IllegalStateException(option.name() + " has no default");
+    }
+
+    @Override
+    public void refuse(Option<?> option, String problem) {
+      throw new IllegalStateException(problem);
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package dev.millrace.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import dev.millrace.RunReport;
+import dev.millrace.internal.cli.Summary;
+import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Environment;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.curator.test.InstanceSpec;
+import org.apache.curator.test.TestingServer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+import org.opentest4j.AssertionFailedError;
+
+/**
+ * Runs a workflow from its real config, through the real commit, in a temporary folder. Close it to
+ * delete that.
+ *
+ * <p>Outputs, rejects and state go to that folder, and no server of the config is used. A source of
+ * files that is given nothing reads its own path. What a transaction writes itself, it really
+ * writes.
+ */
+public final class TestWorkflow implements AutoCloseable {
+  private final ConfigFolder folder;
+  private final String name;
+  private final Sandbox sandbox = new Sandbox();
+  private final Map<String, String> variables = new HashMap<>();
+  private final Map<String, Sandbox.Fixture> fixtures = new HashMap<>();
+  private final Map<String, Config> params = new HashMap<>();
+  private final List<Script.Round> rounds = new ArrayList<>();
+  private final List<Script.Arrival> arrivals = new ArrayList<>();
+  private final List<ExactlyOnce.Watched> watched = new ArrayList<>();
+  private final Set<String> ignored = new HashSet<>();
+  private String environment = "local";
+  private Instant time = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+  private @Nullable TestingServer zooKeeper;
+  private int tables;
+
+  private TestWorkflow(@Nullable Path configDir, String name) throws IOException {
+    this.folder = new ConfigFolder(configDir);
+    this.name = name;
+  }
+
+  /** The workflow {@code name.conf} on the classpath. */
+  public static TestWorkflow of(String name) throws IOException {
+    return new TestWorkflow(null, name);
+  }
+
+  /** The workflow {@code name.conf} in a folder. */
+  public static TestWorkflow of(Path configDir, String name) throws IOException {
+    return new TestWorkflow(configDir, name);
+  }
+
+  /** Loads the config of this environment. By default it is local, whatever the machine says. */
+  public TestWorkflow environment(String env) {
+    environment = env;
+    return this;
+  }
+
+  /** As a {@code name=value} argument. */
+  public TestWorkflow variable(String variable, String value) {
+    variables.put(variable, value);
+    return this;
+  }
+
+  /** Replaces one of a transaction's {@code params}. */
+  public TestWorkflow param(String transaction, String path, Object value) {
+    params.put(
+        transaction,
+        params
+            .getOrDefault(transaction, ConfigFactory.empty())
+            .withValue(path, TestContext.configValue(value)));
+    return this;
+  }
+
+  /** Sets the time of the runs that follow. By default it is when this test began. */
+  public TestWorkflow at(Instant runTime) {
+    time = runTime;
+    return this;
+  }
+
+  /** Keeps the state in a real ZooKeeper server, in this process. Call it before the first run. */
+  public TestWorkflow withZooKeeper() throws Exception {
+    if (zooKeeper == null) {
+      String host = "127.0.0.1";
+      zooKeeper =
+          new TestingServer(
+              new InstanceSpec(
+                  null, -1, -1, -1, true, -1, -1, -1, Map.of("clientPortAddress", host), host),
+              true);
+    }
+    return this;
+  }
+
+  /** Gives a source a file for the next run, in UTF-8. The source's own format reads it. */
+  public TestWorkflow file(String source, String fileName, String content) {
+    return arrive(source, Sandbox.Fixture.FILES, fileName, content.getBytes(UTF_8));
+  }
+
+  /** The same with a copy of a file. */
+  public TestWorkflow file(String source, Path file) throws IOException {
+    return arrive(
+        source, Sandbox.Fixture.FILES, file.getFileName().toString(), Files.readAllBytes(file));
+  }
+
+  /**
+   * Gives a source of any format rows for the next run. Its schema and rules still apply to them.
+   */
+  public TestWorkflow rows(String source, Dataset<Row> rows) throws IOException {
+    Path scratch = Files.createTempDirectory("millrace-rows");
+    try {
+      rows.coalesce(1).write().mode("overwrite").parquet("file:" + scratch);
+      try (DirectoryStream<Path> written = Files.newDirectoryStream(scratch, "part-*")) {
+        return arrive(
+            source,
+            Sandbox.Fixture.ROWS,
+            "rows-" + ++tables + ".parquet",
+            Files.readAllBytes(written.iterator().next()));
+      }
+    } finally {
+      PathUtils.deleteDirectory(scratch);
+    }
+  }
+
+  /** The same as a {@link TestData#table}. The source's schema gives its columns their types. */
+  public TestWorkflow rows(String source, String table) throws IOException {
+    return rows(source, TestData.table(table));
+  }
+
+  /**
+   * Runs as {@code --once} does, on what the sources were given since the last run. A failure is an
+   * assertion's, with the run's message.
+   *
+   * @return the report; for a stream, that of the first micro-batch
+   */
+  public RunReport run() throws IOException {
+    List<RunReport> reports = script().play(sandbox, endRound(), new Crashes(-1));
+    requireNoFailure(reports, "The workflow failed");
+    return reports.get(0);
+  }
+
+  /**
+   * All rows that the runs so far have left in an output. One for a server has every row that was
+   * sent.
+   */
+  public Dataset<Row> output(String output) throws IOException {
+    return captured().output(output);
+  }
+
+  /**
+   * All rejects so far of a source or transaction. Beside {@code file}, {@code line}, {@code raw},
+   * {@code values} and {@code errors}, each has the {@code column}, {@code rule} and {@code
+   * message} of its first error.
+   */
+  public Dataset<Row> rejects(String dataset) throws IOException {
+    return captured().rejects(dataset);
+  }
+
+  /**
+   * Shows {@link #assertExactlyOnce} a place that a transaction writes to itself.
+   *
+   * @param clear empties the place
+   * @param read gives what it holds; the items are compared as text, in any order
+   */
+  public TestWorkflow watch(String place, Runnable clear, Callable<? extends Collection<?>> read) {
+    watched.add(new ExactlyOnce.Watched(place, clear, read));
+    return this;
+  }
+
+  /** Makes {@link #assertExactlyOnce} pass over a column that varies, such as a run's id. */
+  public TestWorkflow ignoring(String column) {
+    ignored.add(column);
+    return this;
+  }
+
+  /**
+   * Crashes the workflow at each step of the commit in turn, recovers it, and asserts that outputs,
+   * rejects and {@linkplain #watch watched places} are then as after a clean run. Each trial starts
+   * from nothing, repeats this test's runs, and runs once more if any input is left.
+   *
+   * @return the steps at which it crashed
+   */
+  public List<String> assertExactlyOnce() throws Exception {
+    List<Script.Round> all = new ArrayList<>(rounds);
+    if (rounds.isEmpty() || !arrivals.isEmpty()) {
+      all.add(new Script.Round(List.copyOf(arrivals), time));
+    }
+    return new ExactlyOnce(script(), all, watched, ignored).check();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (sandbox) {
+      if (zooKeeper != null) {
+        zooKeeper.close();
+      }
+    }
+  }
+
+  static void requireNoFailure(List<RunReport> reports, String what) {
+    for (RunReport report : reports) {
+      if (report.error() != null) {
+        throw new AssertionFailedError(
+            what + ":\n" + String.join("\n", Summary.of(report)) + "\n" + report.error());
+      }
+    }
+  }
+
+  private TestWorkflow arrive(
+      String source, Sandbox.Fixture kind, String fileName, byte[] content) {
+    if (fixtures.computeIfAbsent(source, it -> kind) != kind) {
+      throw new IllegalArgumentException(
+          "Source \"%s\" was given both files and rows. Keep to one of the two.".formatted(source));
+    }
+    if (!sandbox.input(source).resolve(fileName).normalize().startsWith(sandbox.input(source))) {
+      throw new IllegalArgumentException(
+          fileName + " is not below the source's folder. Give a relative name.");
+    }
+    arrivals.add(new Script.Arrival(source, fileName, content));
+    return this;
+  }
+
+  private Script.Round endRound() {
+    rounds.add(new Script.Round(List.copyOf(arrivals), time));
+    arrivals.clear();
+    return rounds.get(rounds.size() - 1);
+  }
+
+  private Captured captured() {
+    if (rounds.isEmpty()) {
+      throw new IllegalStateException("The workflow has not run. Call run() first.");
+    }
+    return new Captured(sandbox, script().in(sandbox));
+  }
+
+  private Script script() {
+    ConfigLoader loader =
+        new ConfigLoader(folder, Environment.choose(environment), variables, System.getenv());
+    return new Script(
+        loader.load(List.of(name)),
+        fixtures,
+        params,
+        Optional.ofNullable(zooKeeper).map(TestingServer::getConnectString));
+  }
+}
