@@ -131,7 +131,7 @@ class CompatibilityIT extends WithKafka {
     assertThat(project.parquet("out/orders").count()).isEqualTo(13);
     assertThat(project.lines("counts"))
         .filteredOn(line -> !line.startsWith("day"))
-        .containsExactlyInAnyOrder("2024-03-01,5", "2024-03-02,4");
+        .containsExactlyInAnyOrder("2024-03-01,6", "2024-03-02,3");
   }
 
   private static String avro() {

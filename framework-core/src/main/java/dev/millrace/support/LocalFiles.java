@@ -17,6 +17,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.slf4j.LoggerFactory;
 
 /**
  * The local file system without three habits of Hadoop's: checksum files beside the data, a process
@@ -47,7 +48,9 @@ public class LocalFiles extends RawLocalFileSystem {
         try {
           found.add(status(entry, new Path(getScheme(), null, prefix + entry.getFileName())));
         } catch (FileNotFoundException e) {
-          LOG.debug("{} went away while its folder was listed", entry);
+          // The inherited logger has another type in Hadoop 3.3.
+          LoggerFactory.getLogger(LocalFiles.class)
+              .debug("{} went away while its folder was listed", entry);
         }
       }
     } catch (NoSuchFileException e) {

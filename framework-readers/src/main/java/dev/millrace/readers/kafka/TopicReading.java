@@ -20,6 +20,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -178,7 +179,7 @@ final class TopicReading implements Source.Connection {
     }
     Map<String, String> client = kafka.client();
     client.remove("transactional.id");
-    client.put(ISOLATION, isolation.toString());
+    client.put(ISOLATION, isolation.name().toLowerCase(Locale.ROOT));
     client.putIfAbsent("allow.auto.create.topics", "false");
     // Executors keep their consumers, and what those have fetched, by this name. None joins the
     // group.
