@@ -1,8 +1,12 @@
 package dev.millrace;
 
-/** A failure that trying again cannot mend. Its message names the command that does. */
+/** A failure that trying again cannot mend. Its message says what does. */
 public final class RepairNeededException extends MillraceException {
   public RepairNeededException(String message) {
     super(message);
+  }
+
+  public RepairNeededException(String message, Throwable cause) {
+    super(message, cause);
   }
 }

@@ -60,7 +60,25 @@ class HdfsIT extends InProject {
       assertThat(Project.spark().read().json(root + "/state/local/w/rejects/s").count())
           .isEqualTo(1);
       assertThat(hdfs.listStatus(new Path("/out/_millrace/staging"))).isEmpty();
+      assertTotalOutlivesARestart(root);
       assertThat(project.folder.resolve(".millrace")).doesNotExist();
     }
+  }
+
+  private void assertTotalOutlivesARestart(String root) {
+    project.write(
+        "total.conf",
+"""
+runMode = STREAM
+sources.s { format = parquet, path = /numbers, settleTime = 0 }
+transactions = [{ name = t, sql = "select sum(id) total from s", outputMode = complete }]
+outputs.o { from = t, format = orc, path = /total, mode = replace }
+""");
+    for (int start = 0; start < 2; start++) {
+      Project.spark().range(5).write().mode("append").parquet(root + "/numbers");
+      Project.cli("--config", project.folder.toString(), "--workflow", "total", "--once")
+          .succeeded();
+    }
+    assertThat(Project.text(Project.spark().read().orc(root + "/total"))).containsExactly("20");
   }
 }

@@ -2,10 +2,14 @@ package dev.millrace.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +28,19 @@ class InitTest extends InProject {
     }
     assertThat(Files.readString(folder.resolve("pom.xml")))
         .contains("<artifactId>cafe-orders</artifactId>", "<version>" + Project.spark().version());
+  }
+
+  @Test
+  void configOfProductionLoads() {
+    Project.cli("init", project.folder.toString()).succeeded();
+    ConfigLoader loader =
+        new ConfigLoader(
+            new ConfigFolder(project.folder.resolve("conf")),
+            Environment.choose("prod"),
+            Map.of(),
+            Map.of());
+
+    assertThat(loader.withoutClasses().load(List.of("orders")).app().zooKeeper()).isPresent();
   }
 
   @Test

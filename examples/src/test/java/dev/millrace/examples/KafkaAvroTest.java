@@ -112,7 +112,7 @@ class KafkaAvroTest extends WithKafka {
             "{'name':'kind','type':{'type':'enum','name':'K','symbols':['A','B']}}");
     bytes(avro(schema, "{'id':1,'either':{'int':5},'kind':'B'}"));
     fromTopic("valueFormat = avro, avroSchema = @/event.avsc", "")
-        .write("event.avsc", schema)
+        .write("event.avsc", "\uFEFF" + schema)
         .run()
         .succeeded();
 

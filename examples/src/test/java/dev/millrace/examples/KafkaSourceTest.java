@@ -145,6 +145,21 @@ class KafkaSourceTest extends WithKafka {
   }
 
   @Test
+  void newcomersMistakesNameTheirRemedies() throws Exception {
+    ids(0, 0, 1);
+
+    assertThat(fromTopic(IDS + ", format = kafak", "").run().failedWith(2))
+        .contains("Did you mean \"kafka\"?")
+        .hasLineCount(1);
+    assertThat(fromTopic(IDS + ", topic = x" + in, "").run().failedWith(1))
+        .contains("Did you mean \"in");
+    Project.Outcome outcome = fromTopic(IDS + ", valueFormat = csv", "").run().succeeded();
+    assertThat(outcome.out())
+        .contains("every row was rejected. If its valueFormat", "state move s --drop");
+    assertThat(outcome.err()).contains("--config " + project.folder + " --workflow w");
+  }
+
+  @Test
   void newPartitionIsReadFromItsStartEvenAfterLatest() throws Exception {
     ids(0, 0, 3);
     assertThat(fromTopic(IDS + ", startFrom = latest", "").run().succeeded().out())

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.millrace.testing.ZooKeepers;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -70,6 +72,29 @@ class SparkSubmitIT extends InProject {
       assertThat(submit().exitsWith(2))
           .containsPattern("--packages org.apache.spark:spark-avro_2\\.1[23]:[0-9.]+");
     }
+  }
+
+  @Test
+  void streamKeepsItsStateOnTheExecutorsFromOneStartToTheNext() throws Exception {
+    Path example = Project.ROOT.resolve("examples/sensors");
+    for (String file : List.of("in/0900.csv", "rooms.csv")) {
+      project.write(file, Files.readAllBytes(example.resolve(file)));
+    }
+    project.write("w.conf", Files.readString(example.resolve("sensors.conf")) + "oneTime = true");
+    try (TestingServer server = ZooKeepers.server()) {
+      project.write(
+          "local_app_mgr.conf",
+          "zookeeperList = \"%s\", sparkConf.spark.sql.shuffle.partitions = 3"
+              .formatted(server.getConnectString()));
+      submit().exitsWith(0);
+      project.write("in/1100.csv", Files.readAllBytes(example.resolve("later/1100.csv")));
+
+      assertThat(submit().exitsWith(0)).contains("1 row dropped as late");
+    }
+    assertThat(project.lines("out/hourly"))
+        .filteredOn(line -> line.startsWith("2024"))
+        .hasSize(4)
+        .contains("2024-03-01T10:00:00.000000Z,kitchen,1,23.1");
   }
 
   private Launched submit() {

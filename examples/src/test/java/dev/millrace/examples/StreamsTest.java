@@ -186,8 +186,9 @@ public class StreamsTest extends InStream {
   void whatSparkCannotStreamIsExplained() {
     deliver("10:00:00,a");
 
-    assertThat(sql("select page, count(*) n from s group by page").run("--once").failedWith(1))
-        .contains("transaction \"t\"", "watermark", "outputMode");
+    assertThat(sql("select page, count(*) n from s group by page").run().failedWith(1))
+        .contains("transaction \"t\"", "has the watermark: \"at\"", "outputMode")
+        .containsOnlyOnce("outputMode");
     assertThat(
             stream("transactions = [{ name = t, class = dev.millrace.examples.StreamsTest.Stray }]")
                 .run("--once")

@@ -106,6 +106,11 @@ public class TestWorkflowTest extends InProject {
     try (TestWorkflow workflow = TestWorkflow.of(project.folder, "w").rows("s", "id\n7")) {
       assertThatThrownBy(workflow::assertExactlyOnce)
           .hasMessageContaining("where this test cannot see them");
+      try (TestWorkflow blind =
+          TestWorkflow.of(project.folder, "w").rows("s", "id\n7").param("t", "blind", true)) {
+        assertThatThrownBy(blind.watch("another table", () -> {}, List::of)::assertExactlyOnce)
+            .hasMessageContaining("is empty after a clean run");
+      }
       workflow.watch(
           "the table",
           TABLE::clear,
@@ -131,6 +136,31 @@ public class TestWorkflowTest extends InProject {
               "after the run is decided",
               "before the run is marked as done",
               "after the run is marked as done");
+    }
+  }
+
+  @Test
+  void newRowsOfALookupReplaceTheOldAndNoOtherEnvironmentsPathIsRead() throws Exception {
+    project
+        .write("prod_app_mgr.conf", "timeZone = Asia/Tokyo")
+        .workflow(
+"""
+sources.s { format = csv, path = /data/in, schema = "at timestamp" }
+sources.rates { format = csv, path = /data/rates, incremental = false }
+transactions = [{ name = t, sql = "select * from s cross join rates" }]
+outputs.o { from = t, format = parquet, path = /data/out, partitionBy = at }
+""");
+    try (TestWorkflow workflow =
+        TestWorkflow.of(project.folder, "w")
+            .environment("prod")
+            .rows("s", "at\n2024-03-01 09:00")) {
+      assertThatThrownBy(workflow::run)
+          .hasMessageContaining("reads /data/rates, which a test must not touch");
+      workflow.rows("rates", "rate\nold").run();
+      workflow.rows("s", "at\n2024-03-02 09:00").rows("rates", "rate\nnew").run();
+
+      assertRows(workflow.output("o"))
+          .are("at | rate\n2024-03-01T00:00Z | old\n2024-03-02T00:00Z | new");
     }
   }
 

@@ -81,7 +81,8 @@ public class LocalFiles extends RawLocalFileSystem {
     }
   }
 
-  static void sync(Path path) throws IOException {
+  /** Makes a closed file, or a folder's entries, survive a power cut. */
+  protected static void sync(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(new File(path.toUri().getPath()).toPath())) {
       channel.force(true);
     }

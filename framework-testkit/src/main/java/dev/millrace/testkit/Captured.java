@@ -2,6 +2,7 @@ package dev.millrace.testkit;
 
 import static org.apache.spark.sql.functions.col;
 
+import dev.millrace.internal.config.AppConfig;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.Mark;
@@ -28,7 +29,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** Reads what a workflow has published in a sandbox. The rows outlive its files. */
-record Captured(Sandbox sandbox, WorkflowConfig workflow) {
+record Captured(Sandbox sandbox, WorkflowConfig workflow, AppConfig app) {
   private static final StructType REJECTS =
       StructType.fromDDL(
           "file string, line long, raw string, values map<string,string>, errors"
@@ -46,10 +47,15 @@ record Captured(Sandbox sandbox, WorkflowConfig workflow) {
                         "output",
                         name,
                         workflow.outputs().stream().map(OutputConfig::name).toList()));
-    SparkSession spark = SparkExtension.session();
+    try (SessionSettings settings = new SessionSettings(app)) {
+      return read(output, settings.session());
+    }
+  }
+
+  private Dataset<Row> read(OutputConfig output, SparkSession spark) throws IOException {
     Storage storage = new Storage(spark.sparkContext().hadoopConfiguration());
     List<Dataset<Row>> parts = new ArrayList<>();
-    for (Path area : below(sandbox.output(name), "_millrace")) {
+    for (Path area : below(sandbox.output(output.name()), "_millrace")) {
       var folder = storage.qualify("file:" + area.getParent());
       new Target(storage, folder)
           .latestMark(workflow.name())

@@ -22,26 +22,35 @@ import org.opentest4j.AssertionFailedError;
  * Plays a test's rounds cleanly, then once for each point at which a driver can crash, and
  * compares.
  */
-record ExactlyOnce(
-    Script script, List<Script.Round> rounds, List<Watched> watched, Set<String> ignored) {
+record ExactlyOnce(List<Script.Round> rounds, List<Watched> watched, Set<String> ignored) {
+  private static final String REJECTS = "The list of rejects of ";
+
   /** A place that a transaction writes to itself. */
   record Watched(String name, Runnable clear, Callable<? extends Collection<?>> read) {}
 
   /** Returns the points that it crashed at. */
   List<String> check() throws Exception {
     List<String> persisting =
-        script.real().workflows().get(0).transactions().stream()
-            .filter(TransactionConfig::persists)
+        script().real().workflows().get(0).transactions().stream()
+            .filter(it -> it.persists() || it.overrides("rollback"))
             .map(TransactionConfig::name)
             .toList();
     if (!persisting.isEmpty() && watched.isEmpty()) {
       throw new IllegalStateException(
-          "Transaction \"%s\" persists its rows itself, where this test cannot see them. Show it the place with watch(name, clear, read)."
+          "Transaction \"%s\" persists or rolls back rows itself, where this test cannot see them. Show it the place with watch(name, clear, read)."
               .formatted(persisting.get(0)));
     }
     Crashes none = new Crashes(-1);
     Map<String, Dataset<Row>> clean = play(none, "With no crash");
-    if (clean.values().stream().allMatch(Dataset::isEmpty)) {
+    for (Watched place : watched) {
+      if (place.read().call().isEmpty()) {
+        throw new IllegalStateException(
+            "\"%s\" is empty after a clean run, so no crash could change it. Check what watch reads, and the input."
+                .formatted(place.name()));
+      }
+    }
+    if (clean.entrySet().stream()
+        .allMatch(it -> it.getKey().startsWith(REJECTS) || it.getValue().isEmpty())) {
       throw new IllegalStateException(
           "The workflow wrote no rows, so there is nothing to compare. Give it input that it"
               + " accepts.");
@@ -64,11 +73,10 @@ record ExactlyOnce(
     watched.forEach(place -> place.clear().run());
     try (Sandbox sandbox = new Sandbox()) {
       for (Script.Round round : rounds) {
-        TestWorkflow.requireNoFailure(
-            script.play(sandbox, round, crashes), when + ", the workflow failed");
+        TestWorkflow.requireNoFailure(round.play(sandbox, crashes), when + ", the workflow failed");
       }
-      WorkflowConfig workflow = script.in(sandbox);
-      Captured captured = new Captured(sandbox, workflow);
+      WorkflowConfig workflow = script().in(sandbox);
+      Captured captured = new Captured(sandbox, workflow, script().real().app());
       Map<String, Dataset<Row>> places = new LinkedHashMap<>();
       for (OutputConfig output : workflow.outputs()) {
         places.put(
@@ -77,7 +85,7 @@ record ExactlyOnce(
       }
       for (String dataset : workflow.validations().keySet()) {
         places.put(
-            "The list of rejects of \"" + dataset + "\"",
+            REJECTS + "\"" + dataset + "\"",
             captured.rejects(dataset).select("file", "line", "raw", "errors"));
       }
       for (Watched place : watched) {
@@ -92,6 +100,10 @@ record ExactlyOnce(
       }
       return places;
     }
+  }
+
+  private Script script() {
+    return rounds.get(rounds.size() - 1).script();
   }
 
   private static void compare(

@@ -2,13 +2,13 @@ package dev.millrace.testkit;
 
 import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.struct;
 
 import dev.millrace.support.Words;
 import dev.millrace.validation.Columns;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -35,16 +35,18 @@ final class RowDiff {
 
   /** Each row's values, and beside them their text in the session's time zone. */
   private record Side(List<Cell> values, List<List<String>> texts) {
-    static Side of(Dataset<Row> rows) {
+    static Side of(Dataset<Row> rows, List<Integer> positions) {
       StructField[] fields = rows.schema().fields();
-      Column values =
-          struct(Arrays.stream(fields).map(it -> Columns.named(it.name())).toArray(Column[]::new));
+      Column values = struct(positions.stream().map(i -> col("c" + i)).toArray(Column[]::new));
       Column texts =
           array(
-              Arrays.stream(fields)
-                  .map(it -> Columns.asText(Columns.named(it.name()), it.dataType()))
+              positions.stream()
+                  .map(i -> Columns.asText(col("c" + i), fields[i].dataType()))
                   .toArray(Column[]::new));
-      List<Row> all = rows.select(values, texts).collectAsList();
+      List<Row> all =
+          rows.toDF(IntStream.range(0, fields.length).mapToObj(i -> "c" + i).toArray(String[]::new))
+              .select(values, texts)
+              .collectAsList();
       return new Side(
           all.stream().map(row -> Cell.of(row.get(0))).toList(),
           all.stream()
@@ -53,10 +55,11 @@ final class RowDiff {
     }
   }
 
-  RowDiff(Dataset<Row> expected, Dataset<Row> actual) {
+  /** The positions say where the actual rows have each expected column. */
+  RowDiff(Dataset<Row> expected, Dataset<Row> actual, List<Integer> positions) {
     this.columns = List.of(expected.columns());
-    this.expected = Side.of(expected);
-    this.actual = Side.of(actual);
+    this.expected = Side.of(expected, IntStream.range(0, columns.size()).boxed().toList());
+    this.actual = Side.of(actual, positions);
   }
 
   /** Nothing, if they hold the same rows the same number of times. */

@@ -2,14 +2,13 @@ package dev.millrace.testkit;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlSyntax;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
@@ -83,11 +82,14 @@ public final class RowsAssert {
         .equals(columns(actual.schema()).stream().sorted().toList())) {
       throw otherColumns(wanted);
     }
-    RowDiff diff =
-        new RowDiff(
-            expected,
-            actual.select(
-                Arrays.stream(expected.columns()).map(Columns::named).toArray(Column[]::new)));
+    // By position, because a join may give two columns of one name.
+    List<String> found = new ArrayList<>(columns(actual.schema()));
+    List<Integer> positions = new ArrayList<>();
+    for (String column : wanted) {
+      positions.add(found.indexOf(column));
+      found.set(found.indexOf(column), "");
+    }
+    RowDiff diff = new RowDiff(expected, actual, positions);
     Optional<String> difference = ordered ? diff.inOrder(tolerance) : diff.inAnyOrder(tolerance);
     if (difference.isPresent()) {
       throw new AssertionFailedError(subject + ": " + difference.get());

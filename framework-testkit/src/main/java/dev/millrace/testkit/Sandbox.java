@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +65,9 @@ final class Sandbox implements AutoCloseable {
 
   /** The state is in this folder, and in a namespace of its own if there is a ZooKeeper. */
   AppConfig app(AppConfig app, Optional<String> zooKeeper) {
+    // Hadoop's settings could make a cluster the default file system.
+    Map<String, String> spark = new HashMap<>(app.sparkConf());
+    spark.keySet().removeIf(key -> key.startsWith("spark.hadoop."));
     return new AppConfig(
         app.environment(),
         app.configDir(),
@@ -80,22 +84,25 @@ final class Sandbox implements AutoCloseable {
         Optional.of(uri(folder.resolve("state"))),
         "",
         app.startup(),
-        app.sparkConf(),
-        app.hadoopConf(),
+        spark,
+        Map.of(),
         app.formatConf(),
         app.timeZone());
   }
 
   /** It waits for no other workflow, and tries no run again. */
   WorkflowConfig workflow(
-      WorkflowConfig real, Map<String, Fixture> fixtures, Map<String, Config> params, ZoneId zone) {
+      WorkflowConfig real,
+      Map<String, Fixture> fixtures,
+      Map<String, Config> params,
+      AppConfig app) {
     return new WorkflowConfig(
         real.name(),
         real.mode(),
         new Timing(real.timing().batchTime(), Optional.empty(), Optional.of(0), Duration.ZERO),
         new Dependencies(List.of(), real.dependencies().frequencyToCheck()),
         real.keepRuns(),
-        real.sources().stream().map(it -> source(it, fixtures.get(it.name()), real, zone)).toList(),
+        real.sources().stream().map(it -> source(it, fixtures.get(it.name()), real, app)).toList(),
         real.transactions().stream()
             .map(it -> transaction(it, params.getOrDefault(it.name(), ConfigFactory.empty())))
             .toList(),
@@ -109,20 +116,16 @@ final class Sandbox implements AutoCloseable {
   }
 
   private SourceConfig source(
-      SourceConfig real, @Nullable Fixture fixture, WorkflowConfig workflow, ZoneId zone) {
+      SourceConfig real, @Nullable Fixture fixture, WorkflowConfig workflow, AppConfig app) {
+    ZoneId zone = app.timeZone();
     ValidationConfig validation = validation(real.name(), real.validation());
     if (real.origin() instanceof Origin.InFiles files) {
       FileSelection was = files.selection();
-      // A workflow may read all that it has published so far.
-      String unreplaced =
-          workflow.outputs().stream()
-              .filter(it -> it.path().equals(was.path()))
-              .map(it -> uri(output(it.name())))
-              .findFirst()
-              .orElse(was.path());
       FileSelection now =
           new FileSelection(
-              fixture == null ? unreplaced : uri(input(real.name())),
+              fixture == null
+                  ? unreplaced(real.name(), was.path(), workflow, app)
+                  : uri(input(real.name())),
               was.incremental(),
               Duration.ZERO,
               was.readyMarker().filter(it -> fixture == null),
@@ -165,6 +168,25 @@ final class Sandbox implements AutoCloseable {
         new StructType(),
         validation,
         real.shape());
+  }
+
+  /** A workflow may read all that it has published so far. Else only local sample data will do. */
+  private String unreplaced(String source, String path, WorkflowConfig workflow, AppConfig app) {
+    for (OutputConfig output : workflow.outputs()) {
+      if (local(output.path()).equals(local(path))) {
+        return uri(output(output.name()));
+      }
+    }
+    if (!app.environment().name().equals("local") || path.matches("(?!file:)[\\w+.-]+:/.*")) {
+      throw new IllegalStateException(
+          "Source \"%1$s\" reads %2$s, which a test must not touch. Give it input with file(\"%1$s\", ...) or rows(\"%1$s\", ...)."
+              .formatted(source, path));
+    }
+    return path;
+  }
+
+  private static Path local(String path) {
+    return Path.of(path.replaceFirst("^file:(//)?", "")).toAbsolutePath().normalize();
   }
 
   private TransactionConfig transaction(TransactionConfig real, Config params) {

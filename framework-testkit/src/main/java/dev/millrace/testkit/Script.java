@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.file.PathUtils;
 
 /**
  * A workflow's real config, with all that a test has changed.
@@ -39,8 +40,12 @@ record Script(
   @SuppressWarnings("ArrayRecordComponent") // It is never compared or changed.
   record Arrival(String source, String name, byte[] content) {}
 
-  /** What arrives before one start of the driver, and that start's time. */
-  record Round(List<Arrival> arrivals, Instant time) {}
+  /** One start of the driver, with its config, what arrives before it, and its time. */
+  record Round(Script script, List<Arrival> arrivals, Instant time) {
+    List<RunReport> play(Sandbox sandbox, Crashes crashes) throws IOException {
+      return script.play(sandbox, this, crashes);
+    }
+  }
 
   static IllegalArgumentException unknown(String kind, String name, Collection<String> known) {
     String hint = Names.suggest(name, known);
@@ -57,16 +62,20 @@ record Script(
         "transaction",
         params.keySet(),
         workflow.transactions().stream().map(TransactionConfig::name).toList());
-    return sandbox.workflow(workflow, fixtures, params, real.app().timeZone());
+    return sandbox.workflow(workflow, fixtures, params, real.app());
   }
 
   /**
    * Delivers a round's files, and runs until all are read. A driver that crashes is followed by
    * another.
    */
-  List<RunReport> play(Sandbox sandbox, Round round, Crashes crashes) throws IOException {
-    for (String source : fixtures.keySet()) {
-      Files.createDirectories(sandbox.input(source));
+  private List<RunReport> play(Sandbox sandbox, Round round, Crashes crashes) throws IOException {
+    for (SourceConfig source : in(sandbox).sources()) {
+      Path folder = Files.createDirectories(sandbox.input(source.name()));
+      if (!source.origin().incremental()
+          && round.arrivals().stream().anyMatch(it -> it.source().equals(source.name()))) {
+        PathUtils.cleanDirectory(folder);
+      }
     }
     for (Arrival arrival : round.arrivals()) {
       Path file = sandbox.input(arrival.source()).resolve(arrival.name());

@@ -21,8 +21,9 @@ public final class TestData {
    * </pre>
    *
    * <p>A column with no type is a string. An empty cell or {@code null} is null. Double quotes keep
-   * spaces, bars and the word null as text. Arrays, maps and structs are written as JSON. Rule
-   * lines and outer bars are passed over, so Markdown and the output of {@code show()} serve too.
+   * spaces, bars and the word null as text. Arrays, maps and structs are written as JSON. A rule
+   * under the header, borders and outer bars are passed over, so Markdown and the output of {@code
+   * show()} serve too.
    *
    * @throws IllegalArgumentException if a cell does not fit its type exactly
    */

@@ -36,9 +36,9 @@ import org.opentest4j.AssertionFailedError;
  * Runs a workflow from its real config, through the real commit, in a temporary folder. Close it to
  * delete that.
  *
- * <p>Outputs, rejects and state go to that folder, and no server of the config is used. A source of
- * files that is given nothing reads its own path. What a transaction writes itself, it really
- * writes.
+ * <p>Outputs, rejects and state go to that folder, and no server of the config is used. In the
+ * local environment, a source of local files that is given nothing reads its own path. New input of
+ * a source that is read whole replaces the old. What a transaction writes itself, it really writes.
  */
 public final class TestWorkflow implements AutoCloseable {
   private final ConfigFolder folder;
@@ -154,7 +154,7 @@ public final class TestWorkflow implements AutoCloseable {
    * @return the report; for a stream, that of the first micro-batch
    */
   public RunReport run() throws IOException {
-    List<RunReport> reports = script().play(sandbox, endRound(), new Crashes(-1));
+    List<RunReport> reports = endRound().play(sandbox, new Crashes(-1));
     requireNoFailure(reports, "The workflow failed");
     return reports.get(0);
   }
@@ -203,9 +203,9 @@ public final class TestWorkflow implements AutoCloseable {
   public List<String> assertExactlyOnce() throws Exception {
     List<Script.Round> all = new ArrayList<>(rounds);
     if (rounds.isEmpty() || !arrivals.isEmpty()) {
-      all.add(new Script.Round(List.copyOf(arrivals), time));
+      all.add(nextRound());
     }
-    return new ExactlyOnce(script(), all, watched, ignored).check();
+    return new ExactlyOnce(all, watched, ignored).check();
   }
 
   @Override
@@ -228,6 +228,11 @@ public final class TestWorkflow implements AutoCloseable {
 
   private TestWorkflow arrive(
       String source, Sandbox.Fixture kind, String fileName, byte[] content) {
+    if (!rounds.isEmpty() && !fixtures.containsKey(source)) {
+      throw new IllegalStateException(
+          "Source \"%s\" was given nothing before the first run, so it reads its own path. Give it input then too, if only a header."
+              .formatted(source));
+    }
     if (fixtures.computeIfAbsent(source, it -> kind) != kind) {
       throw new IllegalArgumentException(
           "Source \"%s\" was given both files and rows. Keep to one of the two.".formatted(source));
@@ -240,8 +245,15 @@ public final class TestWorkflow implements AutoCloseable {
     return this;
   }
 
+  private Script.Round nextRound() {
+    Script script = script();
+    // A test that is set up wrongly is refused before anything counts as a run.
+    script.in(sandbox);
+    return new Script.Round(script, List.copyOf(arrivals), time);
+  }
+
   private Script.Round endRound() {
-    rounds.add(new Script.Round(List.copyOf(arrivals), time));
+    rounds.add(nextRound());
     arrivals.clear();
     return rounds.get(rounds.size() - 1);
   }
@@ -250,7 +262,8 @@ public final class TestWorkflow implements AutoCloseable {
     if (rounds.isEmpty()) {
       throw new IllegalStateException("The workflow has not run. Call run() first.");
     }
-    return new Captured(sandbox, script().in(sandbox));
+    Script last = rounds.get(rounds.size() - 1).script();
+    return new Captured(sandbox, last.in(sandbox), last.real().app());
   }
 
   private Script script() {
@@ -258,8 +271,8 @@ public final class TestWorkflow implements AutoCloseable {
         new ConfigLoader(folder, Environment.choose(environment), variables, System.getenv());
     return new Script(
         loader.load(List.of(name)),
-        fixtures,
-        params,
+        Map.copyOf(fixtures),
+        Map.copyOf(params),
         Optional.ofNullable(zooKeeper).map(TestingServer::getConnectString));
   }
 }

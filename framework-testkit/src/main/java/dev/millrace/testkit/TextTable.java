@@ -1,5 +1,10 @@
 package dev.millrace.testkit;
 
+import static org.apache.spark.sql.functions.col;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.millrace.support.Words;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.Misfit;
@@ -12,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -19,8 +25,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -28,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as {@link TestData#table} takes it, divided into cells. */
 record TextTable(List<String> header, List<List<String>> cells) {
-  private static final Pattern RULE = Pattern.compile("[-+|:= ]*(---|\\+-|-\\+)[-+|:= ]*");
+  private static final Pattern BORDER = Pattern.compile("(\\+-+)+\\+");
+  private static final Pattern UNDERLINE =
+      Pattern.compile("(\\| *:?-+:? *)+\\||[-+|: ]*---[-+|: ]*");
   private static final Pattern CELL =
       Pattern.compile("\\G\\s*(\"(?:[^\"]|\"\")*+\"(?=\\s*(?:\\||$))|[^|]*?)\\s*(\\||$)");
   private static final Pattern HEADING = Pattern.compile("(`(?:[^`]|``)+`|\\S+)\\s*(.*)");
@@ -37,8 +47,11 @@ record TextTable(List<String> header, List<List<String>> cells) {
     List<String> lines =
         text.lines()
             .map(String::strip)
-            .filter(line -> !line.isEmpty() && !RULE.matcher(line).matches())
-            .toList();
+            .filter(line -> !line.isEmpty() && !BORDER.matcher(line).matches())
+            .collect(Collectors.toCollection(ArrayList::new));
+    if (lines.size() > 1 && UNDERLINE.matcher(lines.get(1)).matches()) {
+      lines.remove(1);
+    }
     if (lines.isEmpty()) {
       throw new IllegalArgumentException(
           "The table has no header. Start it with a line such as: id long | name");
@@ -74,14 +87,15 @@ record TextTable(List<String> header, List<List<String>> cells) {
     List<Column> columns = new ArrayList<>();
     for (StructField field : fields) {
       boolean nested = Columns.isNested(field.dataType());
-      flat = flat.add(field.name(), nested ? DataTypes.StringType : field.dataType());
-      Column column = Columns.named(field.name());
+      // Two columns may have one name.
+      String position = "c" + columns.size();
+      flat = flat.add(position, nested ? DataTypes.StringType : field.dataType());
+      Column column = col(position);
       columns.add(
-          nested
-              ? functions
-                  .from_json(column, field.dataType(), Map.of("mode", "FAILFAST"))
-                  .as(field.name())
-              : column);
+          (nested
+                  ? functions.from_json(column, field.dataType(), Map.of("mode", "FAILFAST"))
+                  : column)
+              .as(field.name()));
     }
     return SparkExtension.session()
         .createDataFrame(rows, flat)
@@ -131,10 +145,14 @@ record TextTable(List<String> header, List<List<String>> cells) {
     boolean quoted = cell.length() > 1 && cell.startsWith("\"") && cell.endsWith("\"");
     String text = quoted ? cell.substring(1, cell.length() - 1).replace("\"\"", "\"") : cell;
     DataType type = field.dataType();
-    if (type instanceof StringType || Columns.isNested(type)) {
+    if (type instanceof StringType) {
       return text;
     }
     try {
+      if (Columns.isNested(type)) {
+        requireKnownKeys(text, type);
+        return text;
+      }
       ZoneId zone = ZoneId.of(SparkExtension.session().conf().get("spark.sql.session.timeZone"));
       Object value =
           ValueParser.of(type, TextStyle.in(zone)).orElseThrow(() -> Misfit.of(type)).parse(text);
@@ -143,6 +161,30 @@ record TextTable(List<String> header, List<List<String>> cells) {
       throw new IllegalArgumentException(
           "Row %s of the table has %s = %s: %s.".formatted(row, field.name(), cell, e.getMessage()),
           e);
+    }
+  }
+
+  /** Spark would pass over a mistyped key, and leave its field null. */
+  private static void requireKnownKeys(String json, DataType type) {
+    try {
+      requireKnownKeys(new ObjectMapper().readTree(json), type);
+    } catch (JsonProcessingException e) {
+      throw new Misfit("not JSON");
+    }
+  }
+
+  private static void requireKnownKeys(JsonNode value, DataType type) {
+    if (type instanceof StructType struct) {
+      for (Map.Entry<String, JsonNode> entry : value.properties()) {
+        if (!List.of(struct.fieldNames()).contains(entry.getKey())) {
+          throw new Misfit("there is no field \"" + entry.getKey() + "\"");
+        }
+        requireKnownKeys(entry.getValue(), struct.apply(entry.getKey()).dataType());
+      }
+    } else if (type instanceof ArrayType array) {
+      value.forEach(item -> requireKnownKeys(item, array.elementType()));
+    } else if (type instanceof MapType map) {
+      value.forEach(item -> requireKnownKeys(item, map.valueType()));
     }
   }
 }

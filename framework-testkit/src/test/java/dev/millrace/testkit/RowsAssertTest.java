@@ -73,6 +73,15 @@ class RowsAssertTest {
   }
 
   @Test
+  void columnsOfOneNameAreComparedInTheirOrder() {
+    Dataset<Row> joined = table("id\na").crossJoin(table("id\nb"));
+
+    assertRows(joined).are("id | id\na | b");
+    assertThatThrownBy(() -> assertRows(joined).are("id | id\nb | a"))
+        .hasMessageContaining("+ a  | b");
+  }
+
+  @Test
   void longDifferenceIsCutShort() {
     assertThatThrownBy(() -> assertRows(SparkExtension.session().range(5000).toDF()).areNone())
         .hasMessageContaining("5000 unexpected")

@@ -59,7 +59,8 @@ class TestDataTest {
       strings = {
         "| a | b |\n|---|:--:|\n| x | |\n",
         "+---+----+\r\n|  a|   b|\r\n+---+----+\r\n|  x|NULL|\r\n+---+----+\r\n",
-        "\n\ta|b\n\n\tx|\n"
+        "\n\ta|b\n\n\tx|\n",
+        "|a|b|\n|-|:-:|\n|x||"
       })
   void markdownAndWhatShowPrintsAreTablesToo(String text) {
     assertThat(TestData.table(text).toJSON().collectAsList()).containsExactly("{\"a\":\"x\"}");
@@ -71,12 +72,18 @@ class TestDataTest {
       value = {
         "a int\\n1.5; Row 1 of the table has a = 1.5: not an int",
         "a | b\\n1; Row 1 of the table has 1 cell, and its header 2",
+        "a struct<name:string>\\n{\"nmae\":1}; there is no field",
         "first name\\nx; Put backticks around",
         "\\n; has no header"
       })
   void mistakeInATableIsNamed(String text, String message) {
     assertThatThrownBy(() -> TestData.table(text.replace("\\n", "\n")))
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void dashesBelowTheFirstRowAreData() {
+    assertThat(TestData.table("a\nx\n---").count()).isEqualTo(2);
   }
 
   @Test

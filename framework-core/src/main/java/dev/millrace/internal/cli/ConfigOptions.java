@@ -75,6 +75,12 @@ final class ConfigOptions {
     }
   }
 
+  /** The folder and the environment as they were given, each followed by a space. */
+  String written() {
+    return (configDir == null ? "" : "--config " + configDir + " ")
+        + (environment == null ? "" : "--env " + environment + " ");
+  }
+
   /** The workflows that were named; it is bad usage to name none. */
   List<String> named() {
     if (workflows.isEmpty()) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.SparkStageInfo;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -25,12 +26,15 @@ final class Console implements RunListener, AutoCloseable {
 
   private final Terminal terminal;
   private final ReportFile reportFile;
+  private final String configOptions;
   private final Map<String, List<String>> idleNotes = new HashMap<>();
   private final Thread redrawing = new Thread(this::redrawUntilClosed, "millrace-progress");
   private @Nullable String step;
   private Instant stepBegan = Instant.EPOCH;
 
-  Console(Terminal terminal, ReportFile reportFile) {
+  /** The options are those by which a state command finds the same config. */
+  Console(Terminal terminal, ReportFile reportFile, String configOptions) {
+    this.configOptions = configOptions;
     this.terminal = terminal;
     this.reportFile = reportFile;
     redrawing.setDaemon(true);
@@ -66,6 +70,14 @@ final class Console implements RunListener, AutoCloseable {
     }
     if (report.error() != null) {
       terminal.complain(report.error());
+    }
+    if (Stream.concat(report.notes().stream(), Stream.ofNullable(report.error()))
+        .anyMatch(text -> text.contains("\"millrace state "))) {
+      terminal.complain(
+          "Give a state command %s--workflow %s. It shows what it would do; --yes does it."
+              .formatted(configOptions, report.workflow()));
+    }
+    if (report.error() != null) {
       Cli.pointToLog(terminal);
     }
   }

@@ -74,7 +74,7 @@ final class RunCommand implements Callable<Integer> {
     Map<String, String> variables = ConfigOptions.variables(arguments);
     List<String> workflows = config.named();
     ReportFile reportFile = new ReportFile(report, workflows.size() > 1);
-    try (Console console = new Console(terminal, reportFile)) {
+    try (Console console = new Console(terminal, reportFile, config.written())) {
       Millrace.Builder builder =
           Millrace.builder().workflows(workflows.toArray(String[]::new)).listener(console);
       Optional.ofNullable(config.configDir).ifPresent(builder::configDir);

@@ -43,6 +43,11 @@ final class Formats {
     return byName.keySet();
   }
 
+  /** With a wrong format and no path, nothing says which other keys the block should have. */
+  static boolean isUnknownKind(Block block, Optional<Format> format) {
+    return format.isEmpty() && block.has(FORMAT) && !block.values().containsKey("path");
+  }
+
   /** The block's format, whose keys the block then accepts. */
   Optional<Format> of(Block block) {
     Optional<String> name = block.require(FORMAT);

@@ -54,6 +54,9 @@ public record SourceConfig(
     Shape shape = Shape.read(block);
     ZoneId zone = scope.app().timeZone();
     Optional<Origin> origin;
+    if (Formats.isUnknownKind(block, format)) {
+      return Optional.empty();
+    }
     if (format.orElse(null) instanceof Source topic) {
       OffsetSelection offsets = OffsetSelection.read(block, zone);
       origin =

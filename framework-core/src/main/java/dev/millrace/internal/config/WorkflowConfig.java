@@ -150,6 +150,9 @@ public record WorkflowConfig(
                   .flatMap(it -> scope.datasets().require(entry, Outlet.FROM, it))
                   .orElse("");
           Optional<Format> format = writers.of(entry);
+          if (Formats.isUnknownKind(entry, format)) {
+            return;
+          }
           boolean complete = rules.isComplete(entry, from);
           Optional<? extends Outlet> outlet =
               format.orElse(null) instanceof Sink sink

@@ -95,6 +95,9 @@ final class Planner {
           false);
     }
 
+    if (!hasNew && workflow.config().isStream()) {
+      notes.add("no new input; this run writes any windows that have closed");
+    }
     Instant time = dates.earliest().filter(tick.time()::isAfter).orElse(tick.time());
     Map<String, String> ofRun = workflow.nextVariables(state, time);
     addWholeSources(slices, ofRun, held, notes);

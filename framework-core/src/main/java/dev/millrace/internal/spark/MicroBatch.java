@@ -1,6 +1,9 @@
 package dev.millrace.internal.spark;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
 import dev.millrace.internal.config.OutputMode;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.TransactionConfig;
@@ -18,6 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -68,6 +73,18 @@ final class MicroBatch {
    * @param process calls the transaction with its inputs
    */
   Optional<Dataset<Row>> result(
+      TransactionConfig transaction, Function<Map<String, Dataset<Row>>, Dataset<Row>> process) {
+    try {
+      return advance(transaction, process);
+    } catch (MillraceException e) {
+      // A query that Spark will not plan is as wrong at the next start.
+      throw ExceptionUtils.indexOfType(e, AnalysisException.class) < 0
+          ? e
+          : new RepairNeededException(Failures.messageOf(e), e);
+    }
+  }
+
+  private Optional<Dataset<Row>> advance(
       TransactionConfig transaction, Function<Map<String, Dataset<Row>>, Dataset<Row>> process) {
     String name = transaction.name();
     boolean needed =
@@ -148,8 +165,17 @@ final class MicroBatch {
   private String remedy(String result, Throwable failure) {
     String text = Failures.describe(failure).toLowerCase(Locale.ROOT);
     if (text.contains("output mode")) {
-      return "To append an aggregate, give its source a watermark and group by window() of that"
-          + " column; else set outputMode";
+      String columns =
+          config.validations().values().stream()
+              .flatMap(it -> it.watermark().stream())
+              .map(it -> "\"" + it.column() + "\"")
+              .distinct()
+              .collect(joining(" or "));
+      return "To append an aggregate, %s. Else set outputMode"
+          .formatted(
+              columns.isEmpty()
+                  ? "give its source a watermark, and group by window() of that column"
+                  : "group by window() of the very column that has the watermark: " + columns);
     }
     return building && run.marks().queries().containsKey(result)
         ? "Mend the cause and run again. If the query no longer fits the state that it has kept, use \"millrace state forget %s\""

@@ -20,7 +20,7 @@ public final class NamedInputs {
         return requireNonNull(
             inputs.get(name),
             () ->
-                "it has no input \"%s\". %s"
+                "the transaction has no input \"%s\". %s"
                     .formatted(name, Names.suggest(String.valueOf(name), keySet())));
       }
     };

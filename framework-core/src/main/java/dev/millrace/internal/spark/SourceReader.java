@@ -1,5 +1,6 @@
 package dev.millrace.internal.spark;
 
+import dev.millrace.RunReport;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.files.Slice;
@@ -65,6 +66,16 @@ final class SourceReader {
                     ? records(source, topic.connection(), into, frames)
                     : files(source, ((Origin.InFiles) source.origin()).reading(), into, frames));
     frames.add(source.name(), validated, source.shape());
+    RunReport.Counts counts = into.counts().get(into.counts().size() - 1);
+    // Only after a first run can starting over repeat no row.
+    if (plan.id() == 1
+        && source.origin().incremental()
+        && counts.read() > 0
+        && counts.accepted() == 0) {
+      notes.add(
+          "source %1$s: every row was rejected. If its %2$s or schema is wrong, mend that, and use \"millrace state move %1$s --drop\" to read it all again"
+              .formatted(source.name(), counts.offsets() == null ? "format" : "valueFormat"));
+    }
   }
 
   private Validator.Validated files(

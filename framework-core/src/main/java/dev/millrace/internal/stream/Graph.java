@@ -100,8 +100,7 @@ public final class Graph implements AutoCloseable {
         Optional.ofNullable(run.marks().queries().get(result))
             .filter(it -> Plans.keepsState(stream));
     Checkpoint fresh = Checkpoint.fresh(storage, root, run.stamp().epoch(), result);
-    Checkpoint checkpoint =
-        mark.isEmpty() ? fresh : resume(result, mark.get(), fresh, run.stamp().epoch());
+    Checkpoint checkpoint = mark.isEmpty() ? fresh : resume(result, mark.get(), fresh, run);
     queries.put(result, new Query(stream, mode, checkpoint, mark));
   }
 
@@ -138,7 +137,7 @@ public final class Graph implements AutoCloseable {
     queries.values().forEach(Query::stop);
   }
 
-  private Checkpoint resume(String result, StreamMarks.Query mark, Checkpoint fresh, long epoch)
+  private Checkpoint resume(String result, StreamMarks.Query mark, Checkpoint fresh, Run run)
       throws Exception {
     Checkpoint decided = new Checkpoint(storage, new Path(root, mark.folder()));
     Optional<String> fault = decided.fault(mark);
@@ -147,9 +146,11 @@ public final class Graph implements AutoCloseable {
           "The checkpoint of \"%1$s\" in %2$s %3$s. It held state such as open windows. Restore it; or use \"millrace state forget %1$s\" to go on, empty, from the stored positions."
               .formatted(result, decided, fault.get()));
     }
-    if (decided.canGoOn(mark, epoch)) {
+    if (decided.canGoOn(mark, run.stamp().epoch())) {
       return decided;
     }
+    // Starts that fail would otherwise pile up their copies.
+    sweep(run);
     decided.copyTo(fresh, mark);
     return fresh;
   }

@@ -1,7 +1,9 @@
 package dev.millrace.internal.stream;
 
 import dev.millrace.support.LocalFiles;
+import java.io.IOException;
 import java.net.URI;
+import org.apache.hadoop.fs.Path;
 
 /**
  * Local files for Spark's checkpoints, for which Hadoop's own would start several processes each.
@@ -18,5 +20,14 @@ public final class LocalCheckpoints extends LocalFiles {
   @Override
   public URI getUri() {
     return URI.create(SCHEME + ":///");
+  }
+
+  /**
+   * Spark also writes snapshots between runs, and trusts whichever has its name after a power cut.
+   */
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    sync(from);
+    return super.rename(from, to);
   }
 }

@@ -48,7 +48,7 @@ public final class Brokers implements AutoCloseable {
         .forEach(
             key ->
                 known.keySet().stream()
-                    .filter(name -> new LevenshteinDistance(2).apply(key, name) >= 0)
+                    .filter(name -> isNear(key, name))
                     .findFirst()
                     .ifPresent(
                         name ->
@@ -97,6 +97,18 @@ public final class Brokers implements AutoCloseable {
             throw e;
           }
         });
+  }
+
+  /** Says that a topic is missing, and offers one whose name is near. */
+  public MillraceException noTopic(String topic, String remedy) {
+    String near =
+        call("list the topics", () -> admin().listTopics().names().get()).stream()
+            .filter(name -> isNear(topic, name))
+            .sorted()
+            .findFirst()
+            .map(name -> " Did you mean \"" + name + "\"?")
+            .orElse("");
+    return new MillraceException("%s has no topic %s. %s.%s".formatted(this, topic, remedy, near));
   }
 
   /** An offset of each of the topic's partitions; -1 where there is none such. */
@@ -159,5 +171,9 @@ public final class Brokers implements AutoCloseable {
     return ExceptionUtils.indexOfType(failure, AuthorizationException.class) >= 0
         ? "Give this user the right to it"
         : "Check the brokers and the kafka settings";
+  }
+
+  private static boolean isNear(String one, String other) {
+    return new LevenshteinDistance(2).apply(one, other) >= 0;
   }
 }

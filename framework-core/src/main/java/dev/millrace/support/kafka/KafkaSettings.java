@@ -94,7 +94,9 @@ public final class KafkaSettings {
 
   private static String schemaText(String text) {
     try {
-      return text.strip().startsWith("{") ? text : Files.readString(Path.of(text));
+      return text.strip().startsWith("{")
+          ? text
+          : Files.readString(Path.of(text)).replaceFirst("^\\uFEFF", "");
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "the file cannot be read (" + Failures.describe(e) + "). Correct the path", e);

@@ -163,11 +163,7 @@ final class TopicReading implements Source.Connection {
   private TopicDescription describe() {
     return brokers
         .describe(topic())
-        .orElseThrow(
-            () ->
-                new MillraceException(
-                    "%s has no topic %s. Create it, or correct topic."
-                        .formatted(brokers, topic())));
+        .orElseThrow(() -> brokers.noTopic(topic(), "Create it, or correct topic"));
   }
 
   private Dataset<Row> records(SparkSession spark, Map<Integer, Range> ranges) {

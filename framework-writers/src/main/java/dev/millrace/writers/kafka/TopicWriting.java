@@ -7,7 +7,6 @@ import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
-import dev.millrace.MillraceException;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
@@ -184,9 +183,8 @@ final class TopicWriting implements Sink.Connection {
     if (partitions.isPresent()) {
       new Topics(brokers).ensure(topic, partitions.get(), Map.of());
     } else if (brokers.describe(topic).isEmpty()) {
-      throw new MillraceException(
-          "%s has no topic %s. Create it, correct topic, or set partitions to have it created."
-              .formatted(brokers, topic));
+      throw brokers.noTopic(
+          topic, "Create it, correct topic, or set partitions to have it created");
     }
     return topic;
   }

@@ -26,8 +26,8 @@ class OrdersIT {
   }
 
   @Test
-  void noCrashLosesOrRepeatsAnOrderInProduction() throws Exception {
-    try (TestWorkflow orders = TestWorkflow.of("orders").environment("prod")) {
+  void noCrashLosesOrRepeatsAnOrder() throws Exception {
+    try (TestWorkflow orders = TestWorkflow.of("orders")) {
       orders.file("orders", "march.csv", FILE).assertExactlyOnce();
     }
   }
