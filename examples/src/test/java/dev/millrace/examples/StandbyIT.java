@@ -10,6 +10,7 @@ import dev.millrace.testing.ZooKeepers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.curator.test.TestingCluster;
 import org.apache.curator.test.TestingServer;
 import org.apache.curator.test.TestingZooKeeperServer;
@@ -98,16 +99,20 @@ class StandbyIT extends InProject {
   void sigtermEndsTheRunCleanlyAndFreesTheLeaseAtOnce() throws Exception {
     try (TestingServer server = ZooKeepers.server();
         Mill mill = new Mill(project, server.getConnectString())) {
+      AtomicLong stoppedEpoch = new AtomicLong();
       for (String phase : List.of("planned", "decided")) {
         try (Launched driver = Launched.driver(project, "")) {
           mill.awaitRuns(2);
+          // A cancelled task may outlive the abort; what it then stages goes with the next run.
+          assertThat(project.folder.resolve("out/_millrace/staging").toFile().list())
+              .noneMatch(staged -> staged.matches("w@[^@]+@" + stoppedEpoch.get() + "@.*"));
           mill.awaitPhase(driver, phase);
 
           driver.signal("TERM").exitsWith(143);
 
           assertThat(mill.isOwnedBy(driver)).isFalse();
           assertThat(mill.phase()).isIn("between runs", "rolledBack");
-          assertThat(project.folder.resolve("out/_millrace/staging")).isEmptyDirectory();
+          stoppedEpoch.set(mill.state().orElseThrow().epoch());
         }
       }
       mill.audit();

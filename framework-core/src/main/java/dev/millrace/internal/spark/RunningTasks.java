@@ -50,12 +50,12 @@ final class RunningTasks extends SparkListener implements AutoCloseable {
    * others.
    */
   void cancel() {
-    if (!spark.isStopped()) {
+    // Spark may submit a job from another thread after the call that asked for it has failed.
+    int quiet = 0;
+    for (int pause = 0; pause < PAUSES && quiet < 2 && !spark.isStopped(); pause++) {
       spark.cancelJobGroup(group);
-      int pauses = 0;
-      do {
-        Time.SYSTEM.sleep(PAUSE);
-      } while (!running.isEmpty() && ++pauses < PAUSES);
+      Time.SYSTEM.sleep(PAUSE);
+      quiet = running.isEmpty() ? quiet + 1 : 0;
     }
   }
 
