@@ -165,9 +165,9 @@ public final class OffsetSource {
 
   /** The stored position with each partition that it lacks, and with the config's own starts. */
   private Position position(@Nullable Position stored, Source.Extent extent, Instant now) {
-    boolean first = stored == null || stored.isBlank();
+
     Position known =
-        stored != null && !first
+        stored != null && !stored.isBlank()
             ? stored
             : new Position(
                 location(extent),

@@ -2,20 +2,17 @@ package dev.millrace.internal.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.support.records.OwnScan;
 import dev.millrace.support.records.Relay;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
@@ -23,16 +20,13 @@ import org.apache.spark.sql.connector.read.streaming.SupportsAdmissionControl;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A streaming source that moves only when a run offers it rows. Its offset is the run's id, so each
  * run is exactly one micro-batch of every query that reads it.
  */
-final class Feed implements SupportsRead, Scan {
-  private final String name;
-  private final StructType schema;
+final class Feed extends OwnScan {
   private long run;
   private @Nullable Relay rows;
 
@@ -51,12 +45,13 @@ final class Feed implements SupportsRead, Scan {
 
   /** Columns lose their metadata, which may hold the watermark of a query that wrote them. */
   Feed(String name, StructType columns) {
-    this.name = name;
-    this.schema =
+    super(
+        name,
         new StructType(
             Arrays.stream(columns.asNullable().fields())
                 .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
-                .toArray(StructField[]::new));
+                .toArray(StructField[]::new)),
+        TableCapability.MICRO_BATCH_READ);
   }
 
   /** Starts the run's micro-batch in each query that waits for nothing else. */
@@ -66,32 +61,6 @@ final class Feed implements SupportsRead, Scan {
       run = id;
       notifyAll();
     }
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  @SuppressWarnings("deprecation") // Spark 3.5 requires this method.
-  public StructType schema() {
-    return schema;
-  }
-
-  @Override
-  public StructType readSchema() {
-    return schema;
-  }
-
-  @Override
-  public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.MICRO_BATCH_READ);
-  }
-
-  @Override
-  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return () -> this;
   }
 
   @Override
@@ -159,7 +128,7 @@ final class Feed implements SupportsRead, Scan {
 
     @Override
     public String toString() {
-      return name;
+      return name();
     }
   }
 }
