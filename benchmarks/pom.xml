@@ -42,6 +42,12 @@
       <artifactId>kafka_2.13</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

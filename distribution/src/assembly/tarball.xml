@@ -15,6 +15,7 @@
         <include>docs/**</include>
         <include>config/jvm.options</include>
         <include>config/logback.xml</include>
+        <include>config/rehearsal.conf</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>

@@ -8,7 +8,7 @@ public final class Benchmarks {
 
   /** Takes the names of benchmarks. */
   public static void main(String[] args) throws Exception {
-    List<String> all = List.of("ledger", "endurance", "stream");
+    List<String> all = List.of("ingest", "scale", "start", "ledger", "endurance", "stream");
     List<String> names = args.length == 0 ? all : List.of(args);
     if (!all.containsAll(names)) {
       throw new IllegalArgumentException("Choose from " + all);
@@ -17,6 +17,9 @@ public final class Benchmarks {
     for (String name : names) {
       try (Rig rig = new Rig()) {
         switch (name) {
+          case "ingest" -> new IngestBenchmark(rig.scratch(), card).run();
+          case "scale" -> new ScaleBenchmark(rig.scratch(), card).run();
+          case "start" -> new StartBenchmark(rig.scratch(), card).run();
           case "ledger" -> new LedgerBenchmark(rig, card).run();
           case "endurance" -> new EnduranceBenchmark(rig, card).run();
           default -> new StreamBenchmark(rig, card).run();

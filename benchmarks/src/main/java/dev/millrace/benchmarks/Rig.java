@@ -89,6 +89,11 @@ final class Rig implements AutoCloseable {
     return folder;
   }
 
+  /** A folder without the app config, where workflows have the default settings. */
+  Path scratch() throws IOException {
+    return Files.createDirectories(folder.resolve("scratch"));
+  }
+
   /** Runs a workflow as with {@code --once}. */
   void runOnce(String workflow, String hocon, SparkSession spark) throws IOException {
     Files.writeString(folder.resolve(workflow + ".conf"), hocon);

@@ -1,17 +1,13 @@
 package dev.millrace.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.to_json;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.millrace.testing.World;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,24 +21,14 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Other projects' test files and their answers. They lie beside the checkout, if anywhere. */
-class OutsideDataTest extends InProject {
-  private static final Path OUTSIDE = Project.ROOT.resolveSibling("shared").resolve("outside");
-  private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-
-  @BeforeEach
-  void requireTheData() {
-    assumeTrue(Files.isDirectory(OUTSIDE), "other projects' test data is not at " + OUTSIDE);
-  }
+/** Other projects' data sets and binary files, and their answers. */
+class OutsideDataTest extends InOutside {
 
   @Test
   void vegaDatasetsGiveTheirFigures() {
@@ -243,27 +229,6 @@ class OutsideDataTest extends InProject {
             "{e -> {1 -> true}}",
             "{f -> {3 -> true, 4 -> false, 5 -> true}}");
     assertThat(Project.text(out.apply("nulls.snappy"))).isEqualTo(Collections.nCopies(8, "{null}"));
-  }
-
-  /**
-   * Runs one workflow with a source and a Parquet output for each file, and returns the outputs.
-   */
-  private Map<String, Dataset<Row>> ingest(String set, Map<String, String> settingsByFile) {
-    List<String> files = List.copyOf(settingsByFile.keySet());
-    project.workflow(
-        IntStream.range(0, files.size())
-            .mapToObj(
-                i ->
-                    "sources.s%1$s { path = \"%2$s\", %3$s }\noutputs.o%1$s { from = s%1$s, format = parquet, path = @/out%1$s }"
-                        .formatted(
-                            i,
-                            OUTSIDE + "/" + set + "/" + files.get(i),
-                            settingsByFile.get(files.get(i))))
-            .collect(joining("\n")));
-    project.run().succeeded();
-    return files.stream()
-        .collect(
-            Collectors.toMap(file -> file, file -> project.parquet("out" + files.indexOf(file))));
   }
 
   private static String figures(Dataset<Row> rows, String... expressions) {

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 public interface FileReader extends Format {
   /** The key that every source has for its columns: the place to refuse one of them. */
   Option<List<String>> SCHEMA =
-      Option.strings("schema", "The columns and their types, as in \"id long, name string\".");
+      Option.strings(
+          "schema",
+          "The columns and their types, as in \"id long, name string\"; or an Avro schema file.");
 
   /**
    * Reads the settings of one source, before Spark starts.
@@ -50,6 +52,14 @@ public interface FileReader extends Format {
      * @throws BadFileException here or during a scan, if a file cannot be read as a whole
      */
     Scan read(SparkSession spark, Storage storage, List<InputFile> files);
+
+    /**
+     * If the types are to be inferred: this reading, with the types that earlier runs gave some of
+     * the columns.
+     */
+    default Optional<Reading> keeping(StructType earlier) {
+      return Optional.empty();
+    }
 
     /** How the source writes numbers and times, if it says. Its folders' names may follow that. */
     default Optional<TextStyle> style() {

@@ -1,5 +1,6 @@
 package dev.millrace.validation;
 
+import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.base64;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.regexp_replace;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -47,6 +49,19 @@ public final class Columns {
   /** The name as a SQL identifier. */
   public static String quote(String name) {
     return "`" + name.replace("`", "``") + "`";
+  }
+
+  /** The schema as a config would declare it. */
+  public static String ddl(StructType schema) {
+    return Arrays.stream(schema.fields())
+        .map(
+            field ->
+                (field.name().matches("[A-Za-z_]\\w*") ? field.name() : quote(field.name()))
+                    + " "
+                    + (field.dataType() instanceof LongType
+                        ? "long"
+                        : field.dataType().catalogString()))
+        .collect(joining(", "));
   }
 
   /** The fields that are not bookkeeping. */

@@ -8,9 +8,25 @@ import org.apache.spark.sql.types.LongType;
  * and equal for all rows with the same fault.
  */
 public final class Misfit extends RuntimeException {
+  private final boolean twoMeanings;
+
   /** Has no stack trace: one is thrown for each bad value. */
   public Misfit(String message) {
+    this(message, false);
+  }
+
+  private Misfit(String message, boolean twoMeanings) {
     super(message, null, false, false);
+    this.twoMeanings = twoMeanings;
+  }
+
+  /** The text is of the type, but a setting must say which value it is. */
+  static Misfit ofTwoMeanings(String message) {
+    return new Misfit(message, true);
+  }
+
+  boolean hasTwoMeanings() {
+    return twoMeanings;
   }
 
   /** The plain case, as in "not an int". */

@@ -18,6 +18,7 @@ import org.apache.spark.sql.types.ShortType;
 /** Reads a number of any numeric type, without rounding. */
 final class NumberParser implements ValueParser {
   private static final int LONG_DIGITS = 18;
+  private static final int INT_DIGITS = 9;
   private static final int DOUBLE_DIGITS = 15;
   private static final int FLOAT_DIGITS = 6;
   private static final int SHOWN_BY_SPREADSHEETS = 11;
@@ -29,6 +30,10 @@ final class NumberParser implements ValueParser {
   private final boolean plainPoint;
   private final boolean threeDigitsInDoubt;
   private final Misfit misfit;
+  private final int plainDigits;
+  private final int plainScale;
+  private int digits;
+  private int scale;
 
   NumberParser(DataType type, TextStyle style) {
     this.type = type;
@@ -36,48 +41,66 @@ final class NumberParser implements ValueParser {
     this.plainPoint = spelling.pointMayBeDecimal();
     this.threeDigitsInDoubt = spelling.pointIsInDoubt();
     this.misfit = Misfit.of(type);
+    if (type instanceof DecimalType decimal) {
+      this.plainDigits = Math.min(decimal.precision(), LONG_DIGITS);
+      this.plainScale = decimal.scale();
+    } else {
+      this.plainDigits =
+          type instanceof LongType ? LONG_DIGITS : type instanceof IntegerType ? INT_DIGITS : 0;
+      this.plainScale = 0;
+    }
   }
 
-  /** Takes the commonest spelling, such as -12.50, without allocating. */
   @Override
   public Object parse(char[] text, int start, int end) {
+    long unscaled = digits(text, start, end);
+    if (unscaled == NOT_PLAIN) {
+      return spelled(text, start, end);
+    }
+    long plain = fit(unscaled);
+    if (plain != NOT_PLAIN) {
+      return ValueParser.box(plain, type);
+    }
+    // Both operands are exact, so the quotient is the nearest double.
+    return type instanceof DoubleType && digits <= DOUBLE_DIGITS
+        ? (Object) ((double) unscaled / (double) TENS[scale])
+        : exact(BigDecimal.valueOf(unscaled, scale));
+  }
+
+  @Override
+  public long parsePlain(char[] text, int start, int end) {
+    long unscaled = plainDigits == 0 ? NOT_PLAIN : digits(text, start, end);
+    return unscaled == NOT_PLAIN ? NOT_PLAIN : fit(unscaled);
+  }
+
+  /** The digits of the commonest spelling, such as -12.50. It sets their number and their scale. */
+  private long digits(char[] text, int start, int end) {
     boolean negative = start < end && text[start] == '-';
+    int first = negative ? start + 1 : start;
     long unscaled = 0;
-    int digits = 0;
     int point = -1;
-    for (int i = negative ? start + 1 : start; i < end; i++) {
+    for (int i = first; i < end; i++) {
       char c = text[i];
       if (c >= '0' && c <= '9') {
         unscaled = unscaled * 10 + (c - '0');
-        digits++;
       } else if (c == '.' && point < 0 && plainPoint) {
         point = i;
       } else {
-        return spelled(text, start, end);
+        return NOT_PLAIN;
       }
     }
-    int scale = point < 0 ? 0 : end - point - 1;
+    digits = end - first - (point < 0 ? 0 : 1);
+    scale = point < 0 ? 0 : end - point - 1;
     if (digits == 0 || digits > LONG_DIGITS || (scale == 3 && threeDigitsInDoubt)) {
-      return spelled(text, start, end);
+      return NOT_PLAIN;
     }
-    return plain(negative ? -unscaled : unscaled, digits, scale);
+    return negative ? -unscaled : unscaled;
   }
 
-  private Object plain(long unscaled, int digits, int scale) {
-    if (type instanceof DecimalType decimal) {
-      int pad = decimal.scale() - scale;
-      if (pad >= 0 && digits + pad <= Math.min(decimal.precision(), LONG_DIGITS)) {
-        return Decimal.createUnsafe(unscaled * TENS[pad], decimal.precision(), decimal.scale());
-      }
-    } else if (type instanceof DoubleType) {
-      if (digits <= DOUBLE_DIGITS) {
-        // Both operands are exact, so the quotient is the nearest double.
-        return (double) unscaled / (double) TENS[scale];
-      }
-    } else if (scale == 0 && !(type instanceof FloatType)) {
-      return integer(unscaled);
-    }
-    return exact(BigDecimal.valueOf(unscaled, scale));
+  /** The digits at the type's scale, if they are surely in its range. */
+  private long fit(long unscaled) {
+    int pad = plainScale - scale;
+    return pad >= 0 && digits + pad <= plainDigits ? unscaled * TENS[pad] : NOT_PLAIN;
   }
 
   private Object spelled(char[] text, int start, int end) {
@@ -128,10 +151,12 @@ final class NumberParser implements ValueParser {
     if (Double.isInfinite(magnitude)) {
       throw misfit;
     }
-    int digits = written.stripTrailingZeros().precision();
-    if ((digits <= safeDigits && magnitude >= least)
+    int significant = written.stripTrailingZeros().precision();
+    if ((significant <= safeDigits && magnitude >= least)
         || new BigDecimal(binary.toString()).compareTo(written) == 0
-        || new BigDecimal(binary.doubleValue()).round(new MathContext(digits)).compareTo(written)
+        || new BigDecimal(binary.doubleValue())
+                .round(new MathContext(significant))
+                .compareTo(written)
             == 0) {
       return binary;
     }

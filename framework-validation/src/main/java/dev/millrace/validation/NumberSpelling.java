@@ -67,7 +67,7 @@ final class NumberSpelling {
           String fraction = requireNonNullElse(shape.group("fraction"), "");
           found = new BigDecimal(whole + "." + fraction + requireNonNullElse(parts.group(3), ""));
         } else if (body.contains(",") || (body.contains(".") && pointMayGroup)) {
-          throw new Misfit("could be thousands or a fraction; set decimalSeparator");
+          throw Misfit.ofTwoMeanings("could be thousands or a fraction; set decimalSeparator");
         }
       }
     }

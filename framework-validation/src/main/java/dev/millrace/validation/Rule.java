@@ -18,6 +18,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.MapType;
@@ -28,6 +29,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** A built-in rule on one column, such as {@code maxLength(30)}. */
 public record Rule(String column, Kind kind, List<String> arguments) implements Check {
+  private static final int MAX_BYTES_PER_CHARACTER = 4;
+
   /** The built-in rules. */
   public enum Kind {
     NOT_NULL("notNull", "", "is missing"),
@@ -108,8 +111,8 @@ public record Rule(String column, Kind kind, List<String> arguments) implements 
     return switch (kind) {
       case NOT_NULL -> value.isNull();
       case NOT_BLANK -> value.isNull().or(not(text.rlike("[^\\s\\p{Z}]")));
-      case MIN_LENGTH -> value.isNull().or(size(value, type).lt(Integer.valueOf(arguments.get(0))));
-      case MAX_LENGTH -> size(value, type).gt(Integer.valueOf(arguments.get(0)));
+      case MIN_LENGTH -> value.isNull().or(outOfSize(value, type));
+      case MAX_LENGTH -> outOfSize(value, type);
       case MIN_VALUE, MAX_VALUE -> outOfRange(value, type, style);
       case MATCHES -> not(text.rlike("\\A(?:" + arguments.get(0) + ")\\z"));
       case ONE_OF ->
@@ -125,6 +128,17 @@ public record Rule(String column, Kind kind, List<String> arguments) implements 
     } else if (kind == Kind.MIN_VALUE || kind == Kind.MAX_VALUE) {
       canonical(arguments.get(0), boundType(type), style);
     }
+  }
+
+  private Column outOfSize(Column value, DataType type) {
+    long bound = Long.parseLong(arguments.get(0));
+    boolean least = kind == Kind.MIN_LENGTH;
+    Column fails = least ? size(value, type).lt(bound) : size(value, type).gt(bound);
+    // Counting characters takes a pass over the text. Most values are cleared by their bytes.
+    Column bytes = functions.octet_length(value);
+    return type instanceof StringType
+        ? (least ? bytes.lt(bound * MAX_BYTES_PER_CHARACTER) : bytes.gt(bound)).and(fails)
+        : fails;
   }
 
   private static Column size(Column value, DataType type) {
@@ -171,7 +185,12 @@ public record Rule(String column, Kind kind, List<String> arguments) implements 
   }
 
   private Column literal(String argument, DataType type, TextStyle style) {
-    return lit(canonical(argument, type, style)).cast(type);
+    String text = canonical(argument, type, style);
+    // A decimal that is cast from text is a BigDecimal, which each row's would have to become too.
+    return lit(type instanceof DecimalType
+            ? ValueParser.of(type, style).orElseThrow().parse(text)
+            : text)
+        .cast(type);
   }
 
   private String canonical(String argument, DataType type, TextStyle style) {

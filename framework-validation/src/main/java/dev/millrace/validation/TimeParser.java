@@ -32,6 +32,7 @@ final class TimeParser implements ValueParser {
 
   private final String setting;
   private final Misfit misfit;
+  private final MonthCache calendar = new MonthCache();
 
   TimeParser(DataType type, TextStyle style) {
     boolean date = type instanceof DateType;
@@ -47,11 +48,11 @@ final class TimeParser implements ValueParser {
 
   @Override
   public Object parse(char[] text, int start, int end) {
+    long plain = parsePlain(text, start, end);
+    if (plain != NOT_PLAIN) {
+      return ValueParser.box(plain, type);
+    }
     try {
-      Object value = pattern == null ? iso(text, start, end - start) : null;
-      if (value != null) {
-        return value;
-      }
       String written = new String(text, start, end - start);
       return convert(
           pattern == null
@@ -62,13 +63,21 @@ final class TimeParser implements ValueParser {
     }
   }
 
-  /** The commonest spellings, read without a pattern; null for any other. */
-  private @Nullable Object iso(char[] text, int at, int length) {
+  @Override
+  public long parsePlain(char[] text, int start, int end) {
+    try {
+      return pattern == null ? iso(text, start, end - start) : NOT_PLAIN;
+    } catch (DateTimeException e) {
+      throw misfit;
+    }
+  }
+
+  private long iso(char[] text, int at, int length) {
     boolean date = type instanceof DateType;
     if ((date ? length != DATE_LENGTH : length < TIMESTAMP_LENGTH)
         || text[at + 4] != '-'
         || text[at + 7] != '-') {
-      return null;
+      return NOT_PLAIN;
     }
     int century = pair(text, at);
     int year = pair(text, at + 2);
@@ -76,17 +85,17 @@ final class TimeParser implements ValueParser {
     int day = pair(text, at + 8);
     int seconds = date ? 0 : secondOfDay(text, at + DATE_LENGTH);
     if ((century | year | month | day | seconds) < 0) {
-      return null;
+      return NOT_PLAIN;
     }
-    long days = LocalDate.of(century * 100 + year, month, day).toEpochDay();
+    long days = calendar.epochDay(century * 100 + year, month, day);
     if (date) {
-      return (int) days;
+      return days;
     }
     boolean utc = text[at + length - 1] == 'Z' && type instanceof TimestampType;
     int micros = fraction(text, at + TIMESTAMP_LENGTH, at + length - (utc ? 1 : 0));
     long local = days * SECONDS_PER_DAY + seconds;
     return micros < 0
-        ? null
+        ? NOT_PLAIN
         : (local - (utc ? 0 : offset(local).getTotalSeconds())) * MICROS + micros;
   }
 
@@ -166,7 +175,7 @@ final class TimeParser implements ValueParser {
   private static ZoneOffset offset(LocalDateTime local, ZoneId zone) {
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
     if (offsets.size() != 1) {
-      throw new Misfit(
+      throw Misfit.ofTwoMeanings(
           "%s in %s, where the clocks changed; set timeZone to an offset or declare timestamp_ntz"
               .formatted(offsets.isEmpty() ? "does not exist" : "occurs twice", zone));
     }

@@ -78,7 +78,7 @@ final class TimeSpelling {
     }
     LocalDate date = LocalDate.of(year, month, day);
     if (eitherOrder && day <= 12 && day != month) {
-      throw new Misfit("could be day first or month first; set " + setting);
+      throw Misfit.ofTwoMeanings("could be day first or month first; set " + setting);
     }
     return date;
   }

@@ -1,5 +1,6 @@
 package dev.millrace.validation;
 
+import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Optional;
@@ -7,6 +8,10 @@ import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -14,6 +19,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** Reads text as one type, exactly or not at all. An instance serves one thread. */
 @FunctionalInterface
 public interface ValueParser {
+  /** What {@link #parsePlain} returns for text that needs {@link #parse}. */
+  long NOT_PLAIN = Long.MIN_VALUE;
+
   /**
    * Returns the value of {@code text[start, end)} in Spark's internal form.
    *
@@ -26,12 +34,34 @@ public interface ValueParser {
     return parse(text.toCharArray(), 0, text.length());
   }
 
+  /**
+   * Reads the commonest spellings without allocating, for the types that Spark holds as whole
+   * numbers: ints, longs, dates, timestamps, and the unscaled digits of short decimals.
+   */
+  default long parsePlain(char[] text, int start, int end) {
+    return NOT_PLAIN;
+  }
+
+  /** The value for a number of {@link #parsePlain}. */
+  static Object box(long plain, DataType type) {
+    if (type instanceof DecimalType decimal) {
+      return Decimal.createUnsafe(plain, decimal.precision(), decimal.scale());
+    }
+    return type instanceof IntegerType || type instanceof DateType
+        ? (Object) (int) plain
+        : (Object) plain;
+  }
+
   /** The parser for a type, or none where text cannot hold that type. */
   static Optional<ValueParser> of(DataType type, TextStyle style) {
-    if (type instanceof StringType) {
-      return Optional.of(
-          (text, start, end) -> UTF8String.fromString(new String(text, start, end - start)));
-    }
+    return type instanceof StringType
+        ? Optional.of(
+            (text, start, end) -> UTF8String.fromString(new String(text, start, end - start)))
+        : ofTrimmed(type, style).map(ValueParser::trimming);
+  }
+
+  /** The same for a type other than string, and text whose spaces have been taken off. */
+  static Optional<ValueParser> ofTrimmed(DataType type, TextStyle style) {
     ValueParser parser;
     if (type instanceof NumericType) {
       parser = new NumberParser(type, style);
@@ -44,7 +74,12 @@ public interface ValueParser {
     } else {
       return Optional.empty();
     }
-    return Optional.of(trimming(parser));
+    return Optional.of(parser);
+  }
+
+  /** Whether text can hold a value of this type. */
+  static boolean canHold(DataType type) {
+    return of(type, TextStyle.in(ZoneOffset.UTC)).isPresent();
   }
 
   /** Whether this is white space, the non-breaking kinds included. */

@@ -5,6 +5,7 @@ import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -44,6 +45,18 @@ public final class SparkWriting implements FileWriter.Writing {
   public SparkWriting withDefaults(Map<String, String> defaults) {
     SparkWriting copy = new SparkWriting(format, options);
     defaults.forEach(copy.options::putIfAbsent);
+    return copy;
+  }
+
+  /** The value that an option has. */
+  public Optional<String> option(String key) {
+    return Optional.ofNullable(options.get(key));
+  }
+
+  /** This with another of Spark's formats, and with options that win over the user's. */
+  public SparkWriting as(String otherFormat, Map<String, String> overrides) {
+    SparkWriting copy = new SparkWriting(otherFormat, options);
+    copy.options.putAll(overrides);
     return copy;
   }
 

@@ -23,12 +23,17 @@ final class Problems {
 
   void add(ConfigOrigin origin, String text) {
     String file = origin.filename() != null ? origin.filename() : origin.resource();
+    int line = origin.lineNumber();
     if (file == null) {
       // A value that was joined from several places has only a description.
-      Matcher named = Pattern.compile("[^/\\s]+\\.conf").matcher(origin.description());
-      file = named.find() ? named.group() : origin.description();
+      Matcher named =
+          Pattern.compile("([^/,\\s]+\\.conf)(?:[^,]*?: ([0-9]{1,9}))?")
+              .matcher(origin.description());
+      boolean found = named.find();
+      file = found ? named.group(1) : origin.description();
+      line = found && named.group(2) != null ? Integer.parseInt(named.group(2)) : line;
     }
-    add(new File(file).getName(), origin.lineNumber(), text);
+    add(new File(file).getName(), line, text);
   }
 
   void add(String file, int line, String text) {

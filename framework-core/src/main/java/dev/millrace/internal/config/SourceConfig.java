@@ -6,6 +6,7 @@ import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Source;
+import dev.millrace.validation.AvroColumns;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlSyntax;
 import java.time.ZoneId;
@@ -82,7 +83,8 @@ public record SourceConfig(
   }
 
   private static StructType schema(List<String> parts) {
-    StructType schema = SqlSyntax.schema(String.join(",", parts));
+    String text = String.join(",", parts);
+    StructType schema = AvroColumns.isMeant(text) ? AvroColumns.of(text) : SqlSyntax.schema(text);
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (StructField field : schema.fields()) {
       if (!names.add(field.name())) {

@@ -9,11 +9,11 @@ import dev.millrace.spi.BadFileException;
 import dev.millrace.support.Failures;
 import dev.millrace.support.typed.PlannedFiles;
 import java.net.URI;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says where a failure came from. Spark works lazily, so any action may fail on a file or in user
@@ -24,19 +24,27 @@ final class Blame {
 
   private final WorkflowConfig config;
   private final Plan plan;
-  private final Frames frames;
 
-  Blame(WorkflowConfig config, Plan plan, Frames frames) {
+  Blame(WorkflowConfig config, Plan plan) {
     this.config = config;
     this.plan = plan;
-    this.frames = frames;
   }
 
   <T> T on(String what, Callable<T> work) {
     return on(what, failure -> TRY_AGAIN, work);
   }
 
+  /** Two sources may read one file. If it is bad, this is the one that could not read it. */
+  <T> T onSource(String source, Callable<T> work) {
+    return on("Cannot read source \"" + source + "\"", source, failure -> TRY_AGAIN, work);
+  }
+
   <T> T on(String what, Function<Throwable, String> remedy, Callable<T> work) {
+    return on(what, null, remedy, work);
+  }
+
+  private <T> T on(
+      String what, @Nullable String source, Function<Throwable, String> remedy, Callable<T> work) {
     try {
       return work.call();
     } catch (MillraceException e) {
@@ -46,7 +54,7 @@ final class Blame {
           Optional.ofNullable(ExceptionUtils.throwableOfType(e, BadFileException.class))
               .or(() -> PlannedFiles.blame(e));
       if (bad.isPresent()) {
-        throw new UnreadableFiles(sourceOf(bad.get().file()), bad.get());
+        throw new UnreadableFiles(source != null ? source : sourceOf(bad.get().file()), bad.get());
       }
       // What a task threw in words has its own remedy.
       MillraceException worded = ExceptionUtils.throwableOfType(e, MillraceException.class);
@@ -65,20 +73,14 @@ final class Blame {
     }
   }
 
-  /** Two sources may read one file; the one that is being validated comes first. */
   private String sourceOf(URI file) {
-    List<String> readers =
-        config.sources().stream()
-            .map(SourceConfig::name)
-            .filter(plan.slices()::containsKey)
-            .filter(
-                source ->
-                    plan.slice(source).inputs().stream()
-                        .anyMatch(input -> input.uri().equals(file)))
-            .toList();
-    return readers.stream()
-        .filter(source -> !frames.has(source))
+    return config.sources().stream()
+        .map(SourceConfig::name)
+        .filter(plan.slices()::containsKey)
+        .filter(
+            source ->
+                plan.slice(source).inputs().stream().anyMatch(input -> input.uri().equals(file)))
         .findFirst()
-        .orElseGet(() -> readers.get(0));
+        .orElseThrow();
   }
 }

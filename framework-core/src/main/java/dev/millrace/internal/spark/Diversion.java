@@ -93,9 +93,10 @@ public final class Diversion {
             "diverted",
             lit("output \"" + output + "\" could not be published"),
             lit(null));
-    RejectFiles.Written written =
-        new RejectFiles(storage, staging.folder().toUri(), name, stamp.run(), Provenance.COMPUTED)
-            .write(SourceRows.withBookkeeping(rows), problems);
+    RejectFiles files =
+        new RejectFiles(storage, staging.folder().toUri(), name, stamp.run(), Provenance.COMPUTED);
+    Tally written =
+        new Sieve(SourceRows.withBookkeeping(rows), lit(true), problems, files, false).finish();
     return staging.seal(written.files(), UnaryOperator.identity(), List.of(), null);
   }
 

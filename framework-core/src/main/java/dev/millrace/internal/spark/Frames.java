@@ -32,10 +32,10 @@ final class Frames implements AutoCloseable {
     this.config = config;
   }
 
-  void add(String name, Validator.Validated validated, Shape shape) {
+  void add(String name, Validation validated, Shape shape) {
     add(name, validated.accepted(), shape);
-    datasets.put(name + Datasets.REJECTED, validated.rejected());
-    datasets.put(name + Datasets.ALL, validated.all());
+    datasets.put(name + Datasets.REJECTED, validated::rejected);
+    datasets.put(name + Datasets.ALL, validated::all);
   }
 
   void add(String name, Dataset<Row> rows, Shape shape) {

@@ -1,6 +1,5 @@
 package dev.millrace.internal.spark;
 
-import dev.millrace.RunReport;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.files.Slice;
@@ -8,14 +7,22 @@ import dev.millrace.internal.run.Plan;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Range;
 import dev.millrace.spi.Source;
+import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
+import dev.millrace.validation.ValueParser;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Reads and validates one attempt's sources. */
@@ -26,6 +33,16 @@ final class SourceReader {
   private final Blame blame;
   private final Map<String, String> schemas;
   private final List<String> notes = new ArrayList<>();
+  private final List<Runnable> unsettled = new ArrayList<>();
+
+  /**
+   * A source's rows before its rules.
+   *
+   * @param unreadColumns after a whole scan, tells of each column that the schema lacks, with its
+   *     place
+   */
+  private record Input(
+      Dataset<Row> rows, Provenance from, Consumer<BiConsumer<String, String>> unreadColumns) {}
 
   /** The schemas are those that the last decision remembers. */
   SourceReader(
@@ -51,76 +68,131 @@ final class SourceReader {
   }
 
   /**
-   * Adds a source's datasets to the frames.
+   * Adds a source's datasets to the frames. {@link #settle} must follow before the run is decided.
    *
    * @param counted false if an earlier run has counted these same rows, and kept their rejects
    */
   void read(SourceConfig source, Frames frames, boolean counted) {
     context.listener().step(context.config().name(), "validating " + source.name());
     Validator into = counted ? validator : validator.offTheRecord();
-    Validator.Validated validated =
-        blame.on(
-            "Cannot read source \"" + source.name() + "\"",
+    Input input =
+        blame.onSource(
+            source.name(),
             () ->
                 source.origin() instanceof Origin.InTopic topic
-                    ? records(source, topic.connection(), into, frames)
-                    : files(source, ((Origin.InFiles) source.origin()).reading(), into, frames));
-    frames.add(source.name(), validated, source.shape());
-    RunReport.Counts counts = into.counts().get(into.counts().size() - 1);
-    // Only after a first run can starting over repeat no row.
-    if (plan.id() == 1
-        && source.origin().incremental()
-        && counts.read() > 0
-        && counts.accepted() == 0) {
-      notes.add(
-          "source %1$s: every row was rejected. If its %2$s or schema is wrong, mend that, and use \"millrace state move %1$s --drop\" to read it all again"
-              .formatted(source.name(), counts.offsets() == null ? "format" : "valueFormat"));
+                    ? records(source, topic.connection())
+                    : files(source, ((Origin.InFiles) source.origin()).reading()));
+    boolean inPassing = isValidatedInPassing(source, input);
+    Validation validation =
+        blame.onSource(
+            source.name(),
+            () ->
+                into.begin(
+                    source.name(),
+                    source.validation(),
+                    input.rows(),
+                    input.from(),
+                    frames,
+                    inPassing));
+    Runnable settle = () -> note(source, input, blame.onSource(source.name(), validation::settle));
+    if (inPassing) {
+      unsettled.add(settle);
+    } else {
+      settle.run();
     }
+    frames.add(source.name(), validation, source.shape());
   }
 
-  private Validator.Validated files(
-      SourceConfig source, FileReader.Reading reading, Validator into, Frames frames) {
+  /** Completes the validations that were left to the jobs of the outputs. */
+  void settle() {
+    List<Runnable> due = List.copyOf(unsettled);
+    unsettled.clear();
+    due.forEach(Runnable::run);
+  }
+
+  /**
+   * Parsing text is costly enough to do only once. But the user's code may have effects, so it is
+   * called only when its input is known to be good.
+   */
+  private boolean isValidatedInPassing(SourceConfig source, Input input) {
+    return source.origin() instanceof Origin.InFiles files
+        && files.reading() instanceof RecordReading
+        && input.from().mayHaveRows()
+        && !Columns.data(input.rows().schema()).isEmpty()
+        && !context.config().isStream()
+        && !context.config().hasClass();
+  }
+
+  private Input files(SourceConfig source, FileReader.Reading reading) {
     SparkSession spark = context.sparks().get();
     Slice slice = plan.slice(source.name());
     Optional<StructType> remembered =
         Optional.ofNullable(schemas.get(source.name()))
             .map(json -> (StructType) DataType.fromJson(json));
-    SourceRows rows = new SourceRows(source, reading, slice, context.zone());
+    StructType earlier = ownColumns(source, remembered.orElse(new StructType()));
+    Optional<FileReader.Reading> inferring = reading.keeping(earlier);
+    SourceRows rows = new SourceRows(source, inferring.orElse(reading), slice, context.zone());
     FileReader.Scan scan =
         slice.files().isEmpty()
             ? rows.empty(spark, remembered)
             : rows.read(spark, context.storage(), remembered);
-    schemas.put(source.name(), Columns.data(scan.rows().schema()).json());
-    Validator.Validated validated =
-        into.validate(
-            source.name(), source.validation(), scan.rows(), Provenance.of(slice), frames);
-    scan.unreadColumns()
-        .get()
-        .forEach(
-            (column, file) -> noteUnread(source, column, slice.files().get(file.index()).name()));
-    return validated;
+    StructType columns = Columns.data(scan.rows().schema());
+    schemas.put(source.name(), columns.json());
+    if (inferring.isPresent() && ownColumns(source, columns).size() > earlier.size()) {
+      notes.add(
+          "source %s: later runs keep the inferred schema = \"%s\""
+              .formatted(source.name(), Columns.ddl(ownColumns(source, columns))));
+    }
+    return new Input(
+        scan.rows(),
+        Provenance.of(slice),
+        unread ->
+            scan.unreadColumns()
+                .get()
+                .forEach(
+                    (column, file) ->
+                        unread.accept(column, slice.files().get(file.index()).name())));
   }
 
-  private Validator.Validated records(
-      SourceConfig source, Source.Connection connection, Validator into, Frames frames) {
+  /** Those that a field of text can hold, and that addColumns does not give. */
+  private static StructType ownColumns(SourceConfig source, StructType columns) {
+    return new StructType(
+        Arrays.stream(columns.fields())
+            .filter(
+                field ->
+                    Columns.find(source.added(), field.name()).isEmpty()
+                        && ValueParser.canHold(field.dataType()))
+            .toArray(StructField[]::new));
+  }
+
+  private Input records(SourceConfig source, Source.Connection connection) {
     Map<Integer, Range> ranges = plan.offsets(source.name());
     Source.Scan scan = connection.read(context.sparks().get(), ranges);
-    Validator.Validated validated =
-        into.validate(
-            source.name(),
-            source.validation(),
-            scan.rows(),
-            Provenance.of(connection.topic(), ranges),
-            frames);
-    scan.unreadColumns()
-        .get()
-        .forEach(column -> noteUnread(source, column, "topic " + connection.topic()));
-    return validated;
+    return new Input(
+        scan.rows(),
+        Provenance.of(connection.topic(), ranges),
+        unread ->
+            scan.unreadColumns()
+                .get()
+                .forEach(column -> unread.accept(column, "topic " + connection.topic())));
   }
 
-  private void noteUnread(SourceConfig source, String column, String place) {
-    notes.add(
-        "source %s: column \"%s\" of %s is not in the schema, and was not read"
-            .formatted(source.name(), column, place));
+  private void note(SourceConfig source, Input input, Tally tally) {
+    input
+        .unreadColumns()
+        .accept(
+            (column, place) ->
+                notes.add(
+                    "source %s: column \"%s\" of %s is not in the schema, and was not read"
+                        .formatted(source.name(), column, place)));
+    // Only after a first run can starting over repeat no row.
+    if (plan.id() == 1
+        && source.origin().incremental()
+        && tally.read() > 0
+        && tally.read() == tally.rejected()) {
+      notes.add(
+          "source %1$s: every row was rejected. If its %2$s or schema is wrong, mend that, and use \"millrace state move %1$s --drop\" to read it all again"
+              .formatted(source.name(), input.from().topic() == null ? "format" : "valueFormat"));
+    }
   }
 }

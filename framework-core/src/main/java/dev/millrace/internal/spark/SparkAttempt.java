@@ -1,5 +1,6 @@
 package dev.millrace.internal.spark;
 
+import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.Outlet;
 import dev.millrace.internal.config.Shape;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +61,7 @@ final class SparkAttempt implements Engine.Attempt {
     this.stamp = stamp;
     this.marks = last.map(Decision::stream).orElse(StreamMarks.NONE);
     this.frames = new Frames(config);
-    this.blame = new Blame(config, plan, frames);
+    this.blame = new Blame(config, plan);
     this.validator = new Validator(context, plan, stamp);
     this.reader =
         new SourceReader(
@@ -70,35 +72,16 @@ final class SparkAttempt implements Engine.Attempt {
   public Engine.Staged stage() {
     step("starting Spark");
     tasks = RunningTasks.follow(context.sparks().get(), config.name() + " run " + plan.id());
-    Optional<MicroBatch> batch = Optional.empty();
-    if (config.isStream()) {
-      batch = Optional.of(stream());
-    } else {
-      Graph.requireKept(marks, Set.of());
-      config.sources().forEach(source -> reader.read(source, frames, true));
-      config
-          .transactions()
-          .forEach(transaction -> keep(transaction, transform(transaction), transaction.shape()));
+    try {
+      return stageAll();
+    } catch (MillraceException e) {
+      // A fault of the input is the first cause, and the summary of a failed run needs its counts.
+      if (!Thread.currentThread().isInterrupted()
+          && ExceptionUtils.indexOfType(e, InterruptedException.class) < 0) {
+        reader.settle();
+      }
+      throw e;
     }
-    Stager stager = new Stager(context.storage(), stamp, notes::add);
-    for (Outlet output : config.outlets()) {
-      blame.on(
-          "Cannot write output \"%s\" from %s".formatted(output.name(), title(output.from())),
-          () -> {
-            if (isDue(output)) {
-              step("writing " + output.name());
-              stager.stage(output, frames.get(output.from()), plan.target(output.name()));
-            }
-            return output;
-          });
-    }
-    List<Manifest> manifests = new ArrayList<>(stager.manifests());
-    manifests.addAll(blame.on("Cannot stage the rejects", validator::manifests));
-    StreamMarks next = batch.map(it -> it.end(late)).orElse(null);
-    notes.addAll(0, reader.notes());
-    atRest = true;
-    return new Engine.Staged(
-        manifests, stager.deliveries(), stager.reports(), notes, reader.schemas(), next, late);
   }
 
   @Override
@@ -149,6 +132,39 @@ final class SparkAttempt implements Engine.Attempt {
     }
   }
 
+  private Engine.Staged stageAll() {
+    Optional<MicroBatch> batch = Optional.empty();
+    if (config.isStream()) {
+      batch = Optional.of(stream());
+    } else {
+      Graph.requireKept(marks, Set.of());
+      config.sources().forEach(source -> reader.read(source, frames, true));
+      config
+          .transactions()
+          .forEach(transaction -> keep(transaction, transform(transaction), transaction.shape()));
+    }
+    Stager stager = new Stager(context.storage(), stamp, notes::add);
+    for (Outlet output : config.outlets()) {
+      blame.on(
+          "Cannot write output \"%s\" from %s".formatted(output.name(), title(output.from())),
+          () -> {
+            if (isDue(output)) {
+              step("writing " + output.name());
+              stager.stage(output, frames.get(output.from()), plan.target(output.name()));
+            }
+            return output;
+          });
+    }
+    reader.settle();
+    List<Manifest> manifests = new ArrayList<>(stager.manifests());
+    manifests.addAll(blame.on("Cannot stage the rejects", validator::manifests));
+    StreamMarks next = batch.map(it -> it.end(late)).orElse(null);
+    notes.addAll(0, reader.notes());
+    atRest = true;
+    return new Engine.Staged(
+        manifests, stager.deliveries(), stager.reports(), notes, reader.schemas(), next, late);
+  }
+
   private MicroBatch stream() {
     Instant began = Time.SYSTEM.now();
     config.sources().stream()
@@ -195,16 +211,22 @@ final class SparkAttempt implements Engine.Attempt {
       frames.add(transaction.name(), result, shape);
       return;
     }
-    Validator.Validated validated =
+    Validation validated =
         blame.on(
             "Cannot compute " + Transactions.title(transaction),
-            () ->
-                validator.validate(
-                    transaction.name(),
-                    transaction.validation(),
-                    SourceRows.withBookkeeping(frames.freeze(result)),
-                    Provenance.COMPUTED,
-                    frames));
+            () -> {
+              Dataset<Row> rows = SourceRows.withBookkeeping(frames.freeze(result));
+              Validation validation =
+                  validator.begin(
+                      transaction.name(),
+                      transaction.validation(),
+                      rows,
+                      Provenance.COMPUTED,
+                      frames,
+                      false);
+              validation.settle();
+              return validation;
+            });
     frames.add(transaction.name(), validated, shape);
   }
 

@@ -1,9 +1,5 @@
 package dev.millrace.internal.spark;
 
-import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.struct;
-import static org.apache.spark.sql.functions.transform;
-
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.ValidationConfig;
@@ -12,46 +8,36 @@ import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.run.Plan;
-import dev.millrace.support.Counter;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Words;
 import dev.millrace.validation.Check;
 import dev.millrace.validation.CheckedRows;
 import dev.millrace.validation.Columns;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
-/** Divides datasets into accepted and rejected rows: stages the rejects, and counts both. */
+/** One attempt's validations, with their counts and the staging of their rejects. */
 final class Validator {
-  /** A run with no more rejects than this never fails for them. */
-  private static final int ALWAYS_TOLERATED = 10;
-
-  private static final String ERRORS = "_errors";
 
   private final SparkEngine.Context context;
   private final Plan plan;
   private final Stamp stamp;
-  private final List<RunReport.Counts> counts = new ArrayList<>();
-  private final List<Callable<Optional<Manifest>>> rejects = new ArrayList<>();
+  private final List<Entry> entries = new ArrayList<>();
 
-  /** The three datasets that validation gives. */
-  record Validated(
-      Dataset<Row> accepted, Supplier<Dataset<Row>> rejected, Supplier<Dataset<Row>> all) {}
+  private record Entry(
+      String name,
+      ValidationConfig config,
+      Provenance from,
+      Target target,
+      Staging staging,
+      Validation validation) {}
 
   Validator(SparkEngine.Context context, Plan plan, Stamp stamp) {
     this.context = context;
@@ -59,8 +45,11 @@ final class Validator {
     this.stamp = stamp;
   }
 
+  /** Those of the datasets that have been read to their end. */
   List<RunReport.Counts> counts() {
-    return List.copyOf(counts);
+    return entries.stream()
+        .flatMap(entry -> entry.validation().tally().stream().map(tally -> counts(entry, tally)))
+        .toList();
   }
 
   /** One whose counts and rejects go nowhere. */
@@ -68,9 +57,17 @@ final class Validator {
     return new Validator(context, plan, stamp);
   }
 
-  /** Scans the rows once. What Spark has to keep of them is freed with the frames. */
-  Validated validate(
-      String name, ValidationConfig config, Dataset<Row> given, Provenance from, Frames frames) {
+  /**
+   * Begins a validation, which the caller must settle. What Spark has to keep of the rows is freed
+   * with the frames.
+   */
+  Validation begin(
+      String name,
+      ValidationConfig config,
+      Dataset<Row> given,
+      Provenance from,
+      Frames frames,
+      boolean inPassing) {
     String kind = from.kind();
     boolean hasRows = from.mayHaveRows();
     List<Check> checks = checksOf(kind, name, config, Columns.data(given.schema()), hasRows);
@@ -81,60 +78,41 @@ final class Validator {
             ? frames.free(check(kind, name, given, checks).judged(given).localCheckpoint(false))
             : given;
     CheckedRows checked = check(kind, name, rows, readOnce ? List.of() : checks);
-    Path folder = plan.target(Plan.rejectsOf(name));
-    Target target = new Target(context.storage(), folder);
+    Target target = new Target(context.storage(), plan.target(Plan.rejectsOf(name)));
     Staging staging = target.stage(Plan.rejectsOf(name), stamp);
-    Counter read = new Counter(rows.sparkSession());
-    RejectFiles.Written written =
-        hasRows
-            ? new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), from)
-                .write(read.filter(rows, checked.rejected()), checked.problems())
-            : RejectFiles.Written.NONE;
-    counts.add(
-        new RunReport.Counts(
-            name,
-            kind,
-            from.files().size(),
-            from.offsets(),
-            read.value(),
-            read.value() - written.rows(),
-            written.rows(),
-            written.reasons(),
-            Storage.display(folder)));
-    requireFewRejects(kind, name, config, read.value(), written.rows());
-    rejects.add(() -> manifest(name, config, target, staging, written.files()));
-
-    Column[] data =
-        Arrays.stream(Columns.data(rows.schema()).fieldNames())
-            .map(Columns::named)
-            .toArray(Column[]::new);
-    // With no rejects the filter would keep every row, and only hinder Spark's optimizer.
-    Dataset<Row> accepted =
-        (written.rows() == 0 ? rows : rows.filter(not(checked.rejected()))).select(data);
-    Column errors =
-        transform(
-                checked.problems(),
-                (Column problem) ->
-                    struct(
-                        Stream.of("column", "rule", "message")
-                            .map(field -> problem.getField(field).as(field))
-                            .toArray(Column[]::new)))
-            .as(ERRORS);
-    return new Validated(
-        accepted,
-        () -> RejectFiles.read(rows.sparkSession(), staging.folder(), written.files(), from),
-        () ->
-            rows.select(
-                Stream.concat(Arrays.stream(data), Stream.of(errors)).toArray(Column[]::new)));
+    RejectFiles files =
+        new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), from);
+    Validation validation = new Validation(config, rows, checked, files, inPassing);
+    entries.add(new Entry(name, config, from, target, staging, validation));
+    return validation;
   }
 
   /** What publishing the rejects will do. */
-  List<Manifest> manifests() throws Exception {
+  List<Manifest> manifests() throws IOException {
     List<Manifest> manifests = new ArrayList<>();
-    for (Callable<Optional<Manifest>> ofDataset : rejects) {
-      ofDataset.call().ifPresent(manifests::add);
+    for (Entry entry : entries) {
+      manifest(
+              entry.name(),
+              entry.config(),
+              entry.target(),
+              entry.staging(),
+              entry.validation().settle().files())
+          .ifPresent(manifests::add);
     }
     return manifests;
+  }
+
+  private static RunReport.Counts counts(Entry entry, Tally tally) {
+    return new RunReport.Counts(
+        entry.name(),
+        entry.from().kind(),
+        entry.from().files().size(),
+        entry.from().offsets(),
+        tally.read(),
+        tally.read() - tally.rejected(),
+        tally.rejected(),
+        tally.reasons(),
+        Storage.display(entry.target().folder()));
   }
 
   private List<Check> checksOf(
@@ -162,21 +140,6 @@ final class Validator {
           "The rules of %s \"%s\" do not suit its rows: %s. Correct them and run again."
               .formatted(kind, name, why),
           e);
-    }
-  }
-
-  private static void requireFewRejects(
-      String kind, String name, ValidationConfig config, long read, long rejected) {
-    BigDecimal allowed = config.maxRejected().multiply(BigDecimal.valueOf(read));
-    if (rejected > ALWAYS_TOLERATED && BigDecimal.valueOf(rejected).compareTo(allowed) > 0) {
-      throw new MillraceException(
-          "%s of the %s of %s \"%s\" are rejected, which is more than its maxRejected of %s%%. Mend the input, schema or rules, or raise maxRejected."
-              .formatted(
-                  Words.number(rejected),
-                  Words.count(read, "row"),
-                  kind,
-                  name,
-                  config.maxRejected().movePointRight(2).stripTrailingZeros().toPlainString()));
     }
   }
 

@@ -3,10 +3,7 @@ package dev.millrace.support.kafka;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Site;
-import dev.millrace.support.Failures;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.millrace.validation.AvroColumns;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -20,7 +17,7 @@ public final class KafkaSettings {
           .secret();
   public static final Option<String> AVRO_SCHEMA =
       Option.string("avroSchema", "An Avro schema: its JSON, or the local file that holds it.")
-          .map(KafkaSettings::schemaText);
+          .map(AvroColumns::json);
 
   static final String SERVERS = "bootstrap.servers";
 
@@ -90,16 +87,5 @@ public final class KafkaSettings {
   /** The registry's subject for the topic's values. */
   public String subject() {
     return topic + "-value";
-  }
-
-  private static String schemaText(String text) {
-    try {
-      return text.strip().startsWith("{")
-          ? text
-          : Files.readString(Path.of(text)).replaceFirst("^\\uFEFF", "");
-    } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "the file cannot be read (" + Failures.describe(e) + "). Correct the path", e);
-    }
   }
 }

@@ -48,7 +48,8 @@ public final class MessageReading {
         new RecordTable(
             Columns.concat(schema, added),
             relay.tasks(),
-            new Factory(relay, format, schema, added, unread));
+            new Factory(relay, format, schema, added, unread),
+            Long.MAX_VALUE);
     return new Source.Scan(Tables.load(spark, table), () -> new TreeSet<>(unread.value()));
   }
 

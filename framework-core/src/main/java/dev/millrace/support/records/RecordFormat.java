@@ -24,6 +24,13 @@ public interface RecordFormat extends Serializable {
   /** How the source writes numbers and times. */
   TextStyle style();
 
+  /**
+   * Whether the source declares no columns, and wants their types to be inferred from their text.
+   */
+  default boolean infersTypes() {
+    return false;
+  }
+
   /** The columns of a source that declares none, from those of its files. */
   default StructType merge(List<StructType> ofFiles) {
     Map<String, StructField> fields = new LinkedHashMap<>();
@@ -45,6 +52,11 @@ public interface RecordFormat extends Serializable {
   interface Layout extends Serializable {
     /** The file's own columns. Not asked for when the source declares a schema. */
     StructType columns();
+
+    /** How this file writes numbers and times, given how the source does. */
+    default TextStyle style(TextStyle ofSource) {
+      return ofSource;
+    }
 
     /** The parts of the file, which together hold each record once. */
     List<Split> splits();

@@ -1,6 +1,7 @@
 package dev.millrace.support.records;
 
 import dev.millrace.validation.Problem;
+import dev.millrace.validation.ValueParser;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -14,9 +15,20 @@ public interface RecordReader extends Closeable {
 
   /**
    * The value of a column, in Spark's internal form. It is asked for only if something needs it, so
-   * work that cannot fail can wait until then.
+   * work that cannot fail can wait until then. A string is valid until the column is next asked
+   * for.
    */
   @Nullable Object value(int column);
+
+  /** Whether {@link #value} is null. */
+  default boolean isNull(int column) {
+    return value(column) == null;
+  }
+
+  /** A value that is not null, as {@link ValueParser#parsePlain} gives it, if that is at hand. */
+  default long plain(int column) {
+    return ValueParser.NOT_PLAIN;
+  }
 
   /** The line on which the record starts. */
   long line();

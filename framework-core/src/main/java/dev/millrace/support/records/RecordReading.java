@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
@@ -19,11 +20,26 @@ import org.jspecify.annotations.Nullable;
  * Reads files of a {@link RecordFormat}: surveys each, then packs their splits into tasks.
  *
  * @param declared null if the source is to have the columns of its files
+ * @param inferred the columns to which earlier runs gave their types
  */
-public record RecordReading(RecordFormat format, @Nullable StructType declared)
+public record RecordReading(RecordFormat format, @Nullable StructType declared, StructType inferred)
     implements FileReader.Reading {
   private static final long MIN_TASK_BYTES = 4 << 20;
   private static final long OPEN_COST_BYTES = 32 << 10;
+
+  /** A high guess, so that no join broadcasts a large file for being small on disk. */
+  private static final long COMPRESSION = 20;
+
+  public RecordReading(RecordFormat format, @Nullable StructType declared) {
+    this(format, declared, new StructType());
+  }
+
+  @Override
+  public Optional<FileReader.Reading> keeping(StructType earlier) {
+    return format.infersTypes()
+        ? Optional.of(new RecordReading(format, null, earlier))
+        : Optional.empty();
+  }
 
   @Override
   public FileReader.Scan read(SparkSession spark, Storage storage, List<InputFile> files) {
@@ -35,22 +51,36 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared)
             files,
             RecordFormat.Layout.class,
             file -> surveyor.survey(storage, file, taskBytes));
-    StructType schema =
-        declared != null
-            ? declared
-            : format.merge(layouts.stream().map(RecordFormat.Layout::columns).distinct().toList());
+    List<RecordTask> tasks = pack(files, layouts, taskBytes);
+    StructType schema = declared != null ? declared : columnsOf(layouts);
+    if (format.infersTypes()) {
+      schema = Inference.of(spark, storage, format.style(), tasks, inferred, schema);
+    }
     CollectionAccumulator<String> unread = spark.sparkContext().collectionAccumulator();
     RecordTable table =
         new RecordTable(
             schema,
-            pack(files, layouts, taskBytes),
-            new RecordTask.Factory(storage, schema, unread));
+            tasks,
+            new RecordTask.Factory(storage, schema, unread),
+            files.stream()
+                .mapToLong(
+                    file -> file.size() * (storage.isCompressed(file.path()) ? COMPRESSION : 1))
+                .sum());
     return new FileReader.Scan(Tables.load(spark, table), () -> byColumn(unread.value(), files));
   }
 
   @Override
   public Optional<TextStyle> style() {
     return Optional.of(format.style());
+  }
+
+  private StructType columnsOf(List<RecordFormat.Layout> layouts) {
+    return format.merge(
+        Stream.concat(
+                Stream.of(inferred).filter(it -> format.infersTypes()),
+                layouts.stream().map(RecordFormat.Layout::columns))
+            .distinct()
+            .toList());
   }
 
   /** Equal tasks, in whole rounds of the cores, none above Spark's limit for a file partition. */

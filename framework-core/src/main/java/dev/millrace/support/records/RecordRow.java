@@ -1,15 +1,20 @@
 package dev.millrace.support.records;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.Problem;
+import dev.millrace.validation.ValueParser;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +29,6 @@ final class RecordRow extends GenericInternalRow {
   private final transient RecordReader reader;
   private final transient IntSupplier file;
   private final int columns;
-  private final @Nullable Object[] fetched;
-  private final long[] fetchedFor;
-  private long record;
 
   /** The file is the value of {@link Columns#FILE}. */
   RecordRow(RecordReader reader, IntSupplier file, int columns) {
@@ -34,8 +36,6 @@ final class RecordRow extends GenericInternalRow {
     this.reader = reader;
     this.file = file;
     this.columns = columns;
-    this.fetched = new Object[columns];
-    this.fetchedFor = new long[columns];
   }
 
   static StructType schema(StructType data) {
@@ -51,18 +51,49 @@ final class RecordRow extends GenericInternalRow {
   }
 
   boolean advance() throws IOException {
-    record++;
+
     return reader.next();
+  }
+
+  /**
+   * This and the typed getters are spelled out so that each call of generated code can be inlined.
+   */
+  @Override
+  public boolean isNullAt(int ordinal) {
+    return ordinal < columns && reader.isNull(ordinal);
+  }
+
+  @Override
+  public int getInt(int ordinal) {
+    return ordinal < columns ? (int) whole(ordinal) : file.getAsInt();
+  }
+
+  @Override
+  public long getLong(int ordinal) {
+    return ordinal < columns ? whole(ordinal) : reader.line();
+  }
+
+  @Override
+  public @Nullable UTF8String getUTF8String(int ordinal) {
+    return ordinal < columns
+        ? (UTF8String) reader.value(ordinal)
+        : UTF8String.fromString(reader.raw());
+  }
+
+  @Override
+  public @Nullable Decimal getDecimal(int ordinal, int precision, int scale) {
+    return (Decimal) reader.value(ordinal);
+  }
+
+  @Override
+  public @Nullable ArrayData getArray(int ordinal) {
+    return ordinal < columns ? (ArrayData) reader.value(ordinal) : problems();
   }
 
   @Override
   public @Nullable Object genericGet(int ordinal) {
     if (ordinal < columns) {
-      if (fetchedFor[ordinal] != record) {
-        fetched[ordinal] = reader.value(ordinal);
-        fetchedFor[ordinal] = record;
-      }
-      return fetched[ordinal];
+      return reader.value(ordinal);
     }
     return switch (ordinal - columns) {
       case 0 -> (Object) file.getAsInt();
@@ -70,6 +101,13 @@ final class RecordRow extends GenericInternalRow {
       case 2 -> UTF8String.fromString(reader.raw());
       default -> problems();
     };
+  }
+
+  private long whole(int column) {
+    long plain = reader.plain(column);
+    return plain != ValueParser.NOT_PLAIN
+        ? plain
+        : ((Number) requireNonNull(reader.value(column))).longValue();
   }
 
   private GenericArrayData problems() {

@@ -5,19 +5,28 @@ import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
 
 /** Planned tasks as a table of Spark's DataSource V2. */
-final class RecordTable extends OwnScan implements Batch {
+final class RecordTable extends OwnScan implements Batch, SupportsReportStatistics {
   private final List<? extends InputPartition> tasks;
   private final PartitionReaderFactory factory;
+  private final long bytes;
 
-  /** The schema is that of the data columns. */
+  /** The schema and the size in bytes are those of the data columns. */
   RecordTable(
-      StructType schema, List<? extends InputPartition> tasks, PartitionReaderFactory factory) {
+      StructType schema,
+      List<? extends InputPartition> tasks,
+      PartitionReaderFactory factory,
+      long bytes) {
     super("millrace", RecordRow.schema(schema), TableCapability.BATCH_READ);
     this.tasks = tasks;
     this.factory = factory;
+    // Spark takes a share of the size away with each column that it drops.
+    this.bytes =
+        (long) ((double) bytes * readSchema().defaultSize() / Math.max(1, schema.defaultSize()));
   }
 
   @Override
@@ -33,5 +42,10 @@ final class RecordTable extends OwnScan implements Batch {
   @Override
   public PartitionReaderFactory createReaderFactory() {
     return factory;
+  }
+
+  @Override
+  public Statistics estimateStatistics() {
+    return Tables.size(bytes);
   }
 }

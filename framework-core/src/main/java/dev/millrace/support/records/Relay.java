@@ -3,6 +3,7 @@ package dev.millrace.support.records;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
@@ -39,6 +40,27 @@ public final class Relay implements PartitionReaderFactory {
   public PartitionReader<InternalRow> createReader(InputPartition task) {
     scala.collection.Iterator<InternalRow> iterator =
         rows.iterator(((Task) task).partition(), TaskContext.get());
+    return reader(
+        new Iterator<>() {
+          @Override
+          public boolean hasNext() {
+            return iterator.hasNext();
+          }
+
+          @Override
+          public InternalRow next() {
+            return iterator.next();
+          }
+        });
+  }
+
+  /** The number of a task's partition in the DataFrame. */
+  public static int indexOf(InputPartition task) {
+    return ((Task) task).partition().index();
+  }
+
+  /** The rows of a partition, as a scan gives them. */
+  public static PartitionReader<InternalRow> reader(Iterator<InternalRow> iterator) {
     return new PartitionReader<>() {
       private @Nullable InternalRow row;
 

@@ -3,6 +3,7 @@ package dev.millrace.readers.chars;
 import dev.millrace.validation.Misfit;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
+import dev.millrace.validation.TypeEvidence;
 import dev.millrace.validation.ValueParser;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -11,39 +12,61 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** The typed values of one record whose fields are ranges of text. */
 public final class Cells {
-  private static final int NULL = -1;
+  private static final byte NULL = 0;
+  private static final byte TEXT = 1;
+  private static final byte PLAIN = 2;
+  private static final byte OBJECT = 3;
   private static final Pattern MEANS_NULL = Pattern.compile("(?i)#?n/?a|null|none|nan|-|\\\\N");
 
   private final String[] names;
   private final @Nullable ValueParser[] parsers;
-  private final List<char[]> nullValues;
+  private final char[][] nullValues;
   private final boolean trim;
+  private final DataType[] types;
+  private final byte[] kinds;
+  private final long[] plains;
+  private final Utf8Buffer[] strings;
   private final @Nullable Object[] values;
   private final int[] starts;
   private final int[] ends;
   private final List<Problem> problems = new ArrayList<>();
   private char[] text = new char[0];
 
-  /** How fields become values. */
-  public record Style(TextStyle values, List<String> nullValues, boolean trim)
-      implements Serializable {}
+  /**
+   * How fields become values.
+   *
+   * @param inferred whether the types were inferred, and not declared
+   */
+  public record Style(TextStyle values, List<String> nullValues, boolean trim, boolean inferred)
+      implements Serializable {
+    public Style(TextStyle values, List<String> nullValues, boolean trim) {
+      this(values, nullValues, trim, false);
+    }
+  }
 
   public Cells(StructType schema, Style style) {
     this.names = schema.fieldNames();
     this.parsers = new ValueParser[names.length];
+    this.types = Arrays.stream(schema.fields()).map(StructField::dataType).toArray(DataType[]::new);
+    this.strings = new Utf8Buffer[names.length];
     for (int i = 0; i < names.length; i++) {
-      DataType type = schema.fields()[i].dataType();
-      parsers[i] =
-          type instanceof StringType ? null : ValueParser.of(type, style.values()).orElseThrow();
+      if (types[i] instanceof StringType) {
+        strings[i] = new Utf8Buffer();
+      } else {
+        ValueParser parser = ValueParser.ofTrimmed(types[i], style.values()).orElseThrow();
+        parsers[i] = style.inferred() ? TypeEvidence.guarding(types[i], parser) : parser;
+      }
     }
-    this.nullValues = style.nullValues().stream().map(String::toCharArray).toList();
+    this.nullValues = style.nullValues().stream().map(String::toCharArray).toArray(char[][]::new);
     this.trim = style.trim();
+    this.kinds = new byte[names.length];
+    this.plains = new long[names.length];
     this.values = new Object[names.length];
     this.starts = new int[names.length];
     this.ends = new int[names.length];
@@ -51,9 +74,11 @@ public final class Cells {
 
   /** Starts a record, all null, whose fields lie in this text. */
   public void begin(char[] recordText) {
-    text = recordText;
-    Arrays.fill(values, null);
-    Arrays.fill(starts, NULL);
+    // Storing a reference has the collector's barrier, and it is nearly always the same one.
+    if (text != recordText) {
+      text = recordText;
+    }
+    Arrays.fill(kinds, NULL);
     if (!problems.isEmpty()) {
       problems.clear();
     }
@@ -77,19 +102,21 @@ public final class Cells {
       return;
     }
     if (parser == null) {
+      kinds[column] = TEXT;
       starts[column] = from;
       ends[column] = to;
       return;
     }
     try {
-      values[column] = parser.parse(text, from, to);
+      plains[column] = parser.parsePlain(text, from, to);
+      if (plains[column] == ValueParser.NOT_PLAIN) {
+        values[column] = parser.parse(text, from, to);
+        kinds[column] = OBJECT;
+      } else {
+        kinds[column] = PLAIN;
+      }
     } catch (Misfit e) {
-      String written = new String(text, start, end - start);
-      Misfit why =
-          MEANS_NULL.matcher(written.strip()).matches()
-              ? new Misfit(e.getMessage() + "; if it stands for null, set nullValue")
-              : e;
-      problems.add(Problem.misfit(names[column], why, written));
+      misfit(column, e, new String(text, start, end - start));
     }
   }
 
@@ -100,19 +127,36 @@ public final class Cells {
 
   /** A string is made only when it is asked for. */
   public @Nullable Object value(int column) {
-    int start = starts[column];
-    return start == NULL
-        ? values[column]
-        : UTF8String.fromString(new String(text, start, ends[column] - start));
+    return switch (kinds[column]) {
+      case TEXT -> strings[column].of(text, starts[column], ends[column]);
+      case PLAIN -> ValueParser.box(plains[column], types[column]);
+      case OBJECT -> values[column];
+      default -> null;
+    };
+  }
+
+  boolean isNull(int column) {
+    return kinds[column] == NULL;
+  }
+
+  long plain(int column) {
+    return plains[column];
   }
 
   public List<Problem> problems() {
     return problems;
   }
 
+  private void misfit(int column, Misfit misfit, String written) {
+    Misfit why =
+        MEANS_NULL.matcher(written.strip()).matches()
+            ? new Misfit(misfit.getMessage() + "; if it stands for null, set nullValue")
+            : misfit;
+    problems.add(Problem.misfit(names[column], why, written));
+  }
+
   private boolean isNullValue(int from, int to) {
-    for (int i = 0; i < nullValues.size(); i++) {
-      char[] marker = nullValues.get(i);
+    for (char[] marker : nullValues) {
       if (Arrays.equals(text, from, to, marker, 0, marker.length)) {
         return true;
       }

@@ -2,160 +2,156 @@ package dev.millrace.readers.chars;
 
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordFormat.Split;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.apache.hadoop.fs.FSDataInputStream;
 
 /**
- * Finds where a file can be divided between records, and the line numbers there, in one pass over
- * its bytes. It follows only quoting that every parser reads alike. At anything else it stops, and
- * the rest of the file is one split: slower, but the same rows.
+ * Finds where a file can be divided between records, and the line numbers there.
+ *
+ * <p>Where a record starts depends on all that precedes it. So each part is first measured, in
+ * parallel, on the guess that its first line starts a record. A part counts as measured only if the
+ * one before it ends on that very line; any other is measured again from where that one did end.
  */
 public final class Splitter {
-  /** Stands for a character that the format does not have. */
-  public static final int NONE = Integer.MIN_VALUE;
 
-  private static final int BUFFER = 1 << 18;
-
-  /**
-   * The characters that decide where a record ends.
-   *
-   * @param delimiter {@link #NONE} if it is not one character; then any quote ends the dividing
-   * @param padded whether spaces may precede an opening quote
-   */
-  public record Syntax(int delimiter, int quote, int escape, int comment, boolean padded) {
-    /** Every line break ends a record. */
-    public static final Syntax LINES = new Syntax(NONE, NONE, NONE, NONE, false);
+  /** A format's own reading of its records, for the parts that {@link ByteWalk} is not sure of. */
+  @FunctionalInterface
+  public interface Parser {
+    /**
+     * The first line from {@code line} on that starts a record, if those start at {@code
+     * firstLine}.
+     */
+    OptionalLong recordFrom(Split from, long firstLine, long line) throws IOException;
   }
 
-  private final Syntax syntax;
+  private final FSDataInputStream in;
+  private final long length;
+  private final ByteWalk.Syntax syntax;
+  private final Parser parser;
   private final long firstLine;
   private final long size;
-  private final boolean[] special = new boolean[256];
-  private final List<RecordFormat.Split> splits = new ArrayList<>();
-  private long start;
-  private long startLine = 1;
-  private long line = 1;
-  private long recordLine = 1;
-  private int previous = '\n';
-  private boolean quoted;
-  private boolean closing;
-  private boolean passing;
 
-  private Splitter(Syntax syntax, long firstLine, long size) {
+  /** A part that may have been measured. Its end has a line number that counts from its start. */
+  private record Part(long start, Optional<ByteWalk.Place> end) {}
+
+  private Splitter(
+      FSDataInputStream in,
+      long length,
+      ByteWalk.Syntax syntax,
+      Parser parser,
+      long firstLine,
+      long size) {
+    this.in = in;
+    this.length = length;
     this.syntax = syntax;
+    this.parser = parser;
     this.firstLine = firstLine;
     this.size = size;
-    IntStream.of('\n', '\r', syntax.quote(), syntax.escape(), syntax.comment())
-        .filter(c -> c != NONE)
-        .forEach(c -> special[c] = true);
+  }
+
+  /** The splits of a file that has a record on each line from {@code firstLine} on. */
+  public static List<Split> byLines(
+      Storage storage, InputFile file, String charset, long firstLine, long size)
+      throws IOException {
+    return split(
+        storage,
+        file,
+        charset,
+        ByteWalk.Syntax.LINES,
+        (from, first, line) -> OptionalLong.of(line),
+        firstLine,
+        size);
   }
 
   /** The splits of a file whose records start at {@code firstLine}. */
-  public static List<RecordFormat.Split> split(
-      Storage storage, InputFile file, String charset, Syntax syntax, long firstLine, long size)
+  public static List<Split> split(
+      Storage storage,
+      InputFile file,
+      String charset,
+      ByteWalk.Syntax syntax,
+      Parser parser,
+      long firstLine,
+      long size)
       throws IOException {
-    boolean ascii =
-        IntStream.of(syntax.delimiter(), syntax.quote(), syntax.escape(), syntax.comment())
-            .allMatch(c -> c < 128);
     // In other character sets a byte that looks like a line break or a quote may be neither.
     if (file.size() <= size
-        || !ascii
         || !charset.matches("UTF-8|US-ASCII|ISO-8859-\\d+|windows-125\\d")
         || storage.isCompressed(file.path())) {
-      return List.of(RecordFormat.Split.whole(file));
+      return List.of(Split.whole(file));
     }
-    try (InputStream in = storage.open(file.path())) {
-      return new Splitter(syntax, firstLine, size).scan(in, file.size());
+    try (FSDataInputStream in = storage.open(file.path())) {
+      return new Splitter(in, file.size(), syntax, parser, firstLine, size).splits();
     }
   }
 
-  private List<RecordFormat.Split> scan(InputStream in, long length) throws IOException {
-    byte[] buffer = new byte[BUFFER];
-    long offset = 0;
-    int count = in.read(buffer);
-    // A byte order mark is not part of the first field.
-    int from =
-        count >= 3
-                && buffer[0] == (byte) 0xEF
-                && buffer[1] == (byte) 0xBB
-                && buffer[2] == (byte) 0xBF
-            ? 3
-            : 0;
-    while (count > 0 && start + size < length && scan(buffer, from, count, offset)) {
-      offset += count;
-      count = in.read(buffer);
-      from = 0;
+  private List<Split> splits() throws IOException {
+    List<Part> guessed =
+        LongStream.range(0, (length - 1) / size).parallel().mapToObj(this::guess).toList();
+    List<Split> splits = new ArrayList<>();
+    long start = 0;
+    long line = 1;
+    while (start / size < guessed.size()) {
+      Part part = guessed.get((int) (start / size));
+      Optional<ByteWalk.Place> end = part.start() == start ? part.end() : measure(start);
+      if (end.isEmpty()) {
+        break;
+      }
+      splits.add(new Split(start, end.get().offset(), line));
+      start = end.get().offset();
+      line += end.get().line() - 1;
     }
-    splits.add(new RecordFormat.Split(start, length, startLine));
+    splits.add(new Split(start, length, line));
     return List.copyOf(splits);
   }
 
-  /** Returns false where it can no longer be sure. */
-  private boolean scan(byte[] buffer, int from, int count, long offset) {
-    for (int i = from; i < count; i++) {
-      if (!closing && previous != '\n' && previous != '\r') {
-        int plain = i;
-        while (plain < count && !special[buffer[plain] & 0xFF]) {
-          plain++;
-        }
-        previous = plain > i ? buffer[plain - 1] : previous;
-        i = plain;
-      }
-      if (i < count && !accept(buffer[i], offset + i)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private boolean accept(int c, long offset) {
-    int before = previous;
-    previous = c;
-    if (c == '\n' && before == '\r') {
-      return true;
-    }
-    if (!quoted && (before == '\n' || before == '\r')) {
-      beginRecord(c, offset);
-    }
-    if (c == '\n' || c == '\r') {
-      line++;
-      closing = false;
-      return true;
-    }
-    return passing || (c != syntax.escape() && quoting(c, before));
-  }
-
-  private void beginRecord(int c, long offset) {
-    recordLine = line;
-    passing = line < firstLine || c == syntax.comment();
-    if (line > firstLine && offset - start >= size) {
-      splits.add(new RecordFormat.Split(start, offset, startLine));
-      start = offset;
-      startLine = line;
+  private Part guess(long index) {
+    try {
+      long start =
+          index == 0
+              ? 0
+              : lineStart(index * size - 1, 1, index * size)
+                  .map(ByteWalk.Place::offset)
+                  .orElse(length);
+      return new Part(start, start / size == index ? measure(start) : Optional.empty());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
-  private boolean quoting(int c, int before) {
-    if (closing) {
-      closing = false;
-      quoted = c == syntax.quote();
-      // Text after a closing quote makes the reader reject the record's first line.
-      passing = !quoted && c != syntax.delimiter();
-      return !passing || (line == recordLine && !syntax.padded());
+  /** Where the part that starts here ends; nowhere if the rest of the file is best read as one. */
+  private Optional<ByteWalk.Place> measure(long start) throws IOException {
+    long target = (start / size + 1) * size;
+    long first = start == 0 ? firstLine : 1;
+    Optional<ByteWalk.Place> sure =
+        new ByteWalk(syntax, first, target).from(in, start, limit(target));
+    Optional<ByteWalk.Place> next =
+        sure.isPresent() ? Optional.empty() : lineStart(start, first, target);
+    if (next.isEmpty()) {
+      return sure;
     }
-    if (c != syntax.quote()) {
-      return true;
+    try {
+      OptionalLong line = parser.recordFrom(new Split(start, length, 1), first, next.get().line());
+      return line.isEmpty() ? Optional.empty() : lineStart(start, line.getAsLong() - 1, target);
+    } catch (RuntimeException e) {
+      // It may be that of a wrong guess. If not, reading meets it again, and knows its true line.
+      return Optional.empty();
     }
-    if (quoted) {
-      quoted = false;
-      closing = true;
-      return true;
-    }
-    quoted = before == syntax.delimiter() || before == '\n' || before == '\r';
-    return syntax.delimiter() != NONE && (quoted || !syntax.padded());
+  }
+
+  private Optional<ByteWalk.Place> lineStart(long start, long afterLine, long target)
+      throws IOException {
+    return new ByteWalk(ByteWalk.Syntax.LINES, afterLine, target).from(in, start, limit(target));
+  }
+
+  /** No record is so long that a part would have to end beyond this. */
+  private long limit(long target) {
+    return Math.min(length, target + 4L * TextInput.MAX_RECORD);
   }
 }

@@ -7,7 +7,6 @@ import dev.millrace.validation.TextStyle;
 import dev.millrace.validation.ValueParser;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +43,12 @@ public final class TextOptions {
   public static final Option<Boolean> TRIM = Option.bool("trim", "Removes the spaces around text.");
   public static final Option<List<String>> NULL_VALUE =
       Option.strings("nullValue", "What stands for null, beside an empty field.").orElse(List.of());
+
+  public static final Option<Boolean> INFER_SCHEMA =
+      Option.bool(
+              "inferSchema",
+              "Without a schema, gives each column the type that fits its first run's values.")
+          .orElse(false);
 
   /** Those that say how bytes become text and text becomes values. */
   public static final List<Option<?>> VALUES =
@@ -82,7 +87,7 @@ public final class TextOptions {
   /** Records a problem for each declared column whose type a field of text cannot hold. */
   public static void requireFlat(Settings settings, @Nullable StructType schema) {
     for (StructField field : schema == null ? new StructField[0] : schema.fields()) {
-      if (ValueParser.of(field.dataType(), TextStyle.in(ZoneOffset.UTC)).isEmpty()) {
+      if (!ValueParser.canHold(field.dataType())) {
         settings.refuse(
             FileReader.SCHEMA,
             "a field of text cannot hold the %s of \"%s\". Declare a string, and parse it in a transaction"

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -39,6 +40,7 @@ record CsvFormat(
     boolean header,
     boolean headerIsSet,
     @Nullable StructType declared,
+    boolean infersTypes,
     @Nullable Integer minimumColumn,
     ExtraFields extraFields,
     boolean trimIsSet,
@@ -104,12 +106,34 @@ record CsvFormat(
             header ? line.fields().size() : names.size(),
             trailingWidth(found.sample().after(found.header()), names.size()));
     List<Split> splits =
-        Splitter.split(storage, file, charset, dialect.syntax(), firstLine, splitSize);
+        Splitter.split(
+            storage,
+            file,
+            charset,
+            dialect.syntax(),
+            parser(storage, file, dialect),
+            firstLine,
+            splitSize);
 
     boolean decimalComma =
         dialect.suggestsDecimalComma()
             || showDecimalComma(found.sample().after(found.header()), names);
     return new CsvLayout(this, dialect, names, width, firstLine, decimalComma, splits);
+  }
+
+  private Splitter.Parser parser(Storage storage, InputFile file, Dialect dialect) {
+    return (from, firstLine, line) -> {
+      LineWindow window =
+          new LineWindow(new TextInput(storage, file, from, charset), file.uri(), from.line());
+      try (CsvScanner scanner = new CsvScanner(dialect, window, firstLine)) {
+        while (scanner.next()) {
+          if (scanner.fields().line() >= line) {
+            return OptionalLong.of(scanner.fields().line());
+          }
+        }
+        return OptionalLong.empty();
+      }
+    };
   }
 
   /** The samples by each delimiter that occurs at the file's start; none if it has no records. */

@@ -56,8 +56,15 @@ record CsvLayout(
         cells(schema));
   }
 
+  @Override
+  public TextStyle style(TextStyle ofSource) {
+    return decimalComma ? ofSource.wherePointMayGroup() : ofSource;
+  }
+
   Cells cells(StructType schema) {
-    TextStyle style = decimalComma ? format.style().wherePointMayGroup() : format.style();
-    return new Cells(schema, new Cells.Style(style, format.nullValues(), dialect.padded()));
+    return new Cells(
+        schema,
+        new Cells.Style(
+            style(format.style()), format.nullValues(), dialect.padded(), format.infersTypes()));
   }
 }

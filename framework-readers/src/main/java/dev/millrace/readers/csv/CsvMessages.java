@@ -18,7 +18,10 @@ public final class CsvMessages extends TextMessages {
   public static final List<Option<?>> OPTIONS =
       new CsvReader()
           .options().stream()
-              .filter(option -> !Set.of(CsvReader.HEADER, TextOptions.SKIP_LINES).contains(option))
+              .filter(
+                  option ->
+                      !Set.of(CsvReader.HEADER, TextOptions.SKIP_LINES, TextOptions.INFER_SCHEMA)
+                          .contains(option))
               .toList();
 
   private final CsvFormat format;

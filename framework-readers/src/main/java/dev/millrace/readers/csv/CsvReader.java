@@ -51,7 +51,15 @@ public final class CsvReader implements FileReader {
   @Override
   public List<Option<?>> options() {
     List<Option<?>> options =
-        new ArrayList<>(List.of(DELIMITER, QUOTE, ESCAPE, HEADER, MINIMUM_COLUMN, EXTRA_FIELDS));
+        new ArrayList<>(
+            List.of(
+                DELIMITER,
+                QUOTE,
+                ESCAPE,
+                HEADER,
+                MINIMUM_COLUMN,
+                EXTRA_FIELDS,
+                TextOptions.INFER_SCHEMA));
     options.addAll(TextOptions.VALUES);
     options.addAll(TextOptions.LINES);
     return options;
@@ -104,6 +112,7 @@ public final class CsvReader implements FileReader {
         settings.get(HEADER),
         settings.find(HEADER).isPresent(),
         schema,
+        settings.get(TextOptions.INFER_SCHEMA) && schema == null,
         settings.find(MINIMUM_COLUMN).orElse(null),
         settings.get(EXTRA_FIELDS),
         settings.find(TextOptions.TRIM).isPresent(),

@@ -2,32 +2,30 @@ package dev.millrace.readers.csv;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.readers.chars.CellRecords;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.support.Words;
-import dev.millrace.support.records.RecordReader;
-import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The rows of one split of delimited text, typed, each with its problems. */
-final class CsvRecords implements RecordReader {
+final class CsvRecords extends CellRecords {
   private final CsvLayout layout;
   private final CsvScanner scanner;
   private final Binding binding;
   private final int[] fieldOf;
-  private final Cells cells;
+
   private final int named;
   private final int least;
 
   CsvRecords(CsvLayout layout, CsvScanner scanner, Binding binding, Cells cells) {
+    super(cells);
     this.layout = layout;
     this.scanner = scanner;
     this.binding = binding;
     this.fieldOf = binding.fields();
-    this.cells = cells;
+
     this.named = layout.names().size();
     this.least = requireNonNullElse(layout.format().minimumColumn(), named);
   }
@@ -71,11 +69,6 @@ final class CsvRecords implements RecordReader {
   }
 
   @Override
-  public @Nullable Object value(int column) {
-    return cells.value(column);
-  }
-
-  @Override
   public long line() {
     return scanner.fields().line();
   }
@@ -87,11 +80,6 @@ final class CsvRecords implements RecordReader {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  @Override
-  public List<Problem> problems() {
-    return cells.problems();
   }
 
   @Override

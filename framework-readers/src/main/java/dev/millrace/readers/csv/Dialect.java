@@ -1,6 +1,6 @@
 package dev.millrace.readers.csv;
 
-import dev.millrace.readers.chars.Splitter;
+import dev.millrace.readers.chars.ByteWalk;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +29,12 @@ record Dialect(
     return delimiter.equals(";");
   }
 
-  Splitter.Syntax syntax() {
-    return new Splitter.Syntax(
-        delimiter.length() == 1 ? delimiter.charAt(0) : Splitter.NONE,
-        quote == NO_QUOTE ? Splitter.NONE : quote,
-        escape == null ? Splitter.NONE : escape,
-        comment == null ? Splitter.NONE : comment,
+  ByteWalk.Syntax syntax() {
+    return new ByteWalk.Syntax(
+        delimiter.length() == 1 ? delimiter.charAt(0) : ByteWalk.NONE,
+        quote == NO_QUOTE ? ByteWalk.NONE : quote,
+        escape == null ? ByteWalk.NONE : escape,
+        comment == null ? ByteWalk.NONE : comment,
         padded);
   }
 

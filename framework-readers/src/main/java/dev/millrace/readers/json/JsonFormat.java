@@ -37,9 +37,7 @@ record JsonFormat(String charset, TextStyle style, boolean infer) implements Rec
       }
     }
     List<Split> splits =
-        lines
-            ? Splitter.split(storage, file, charset, Splitter.Syntax.LINES, 1, splitSize)
-            : List.of(Split.whole(file));
+        lines ? Splitter.byLines(storage, file, charset, 1, splitSize) : List.of(Split.whole(file));
     return new JsonLayout(this, lines, shape.ofFile(), splits);
   }
 

@@ -1,5 +1,6 @@
 package dev.millrace.readers.text;
 
+import dev.millrace.readers.chars.CellRecords;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.LineWindow;
 import dev.millrace.readers.chars.Splitter;
@@ -9,7 +10,6 @@ import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
-import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,9 +29,7 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
-    return new Lines(
-        this,
-        Splitter.split(storage, file, charset, Splitter.Syntax.LINES, skipLines + 1L, splitSize));
+    return new Lines(this, Splitter.byLines(storage, file, charset, skipLines + 1L, splitSize));
   }
 
   private record Lines(TextFormat format, List<Split> splits) implements Layout {
@@ -71,21 +69,22 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
     @Nullable String line(long number) throws IOException;
   }
 
-  static final class Records implements RecordReader {
+  static final class Records extends CellRecords {
     private final TextFormat format;
     private final Text lines;
     private final Closeable source;
-    private final Cells cells;
+
     private final int column;
     private long line;
     private String raw = "";
 
     Records(
         TextFormat format, Text lines, Closeable source, Cells cells, int column, long lineBefore) {
+      super(cells);
       this.format = format;
       this.lines = lines;
       this.source = source;
-      this.cells = cells;
+
       this.column = column;
       this.line = lineBefore;
     }
@@ -104,11 +103,6 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
     }
 
     @Override
-    public @Nullable Object value(int index) {
-      return cells.value(index);
-    }
-
-    @Override
     public long line() {
       return line;
     }
@@ -116,11 +110,6 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
     @Override
     public String raw() {
       return raw;
-    }
-
-    @Override
-    public List<Problem> problems() {
-      return cells.problems();
     }
 
     @Override

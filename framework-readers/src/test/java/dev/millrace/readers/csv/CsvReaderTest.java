@@ -252,7 +252,16 @@ class CsvReaderTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"", "trim = true", "comment = \"#\"", "escape = \"\\\\\"", "quote = \"\""})
+      strings = {
+        "",
+        "trim = true",
+        "comment = \"#\"",
+        "escape = \"\\\\\"",
+        "quote = \"\"",
+        "delimiter = \",,\", header = false",
+        "quote = é",
+        "skipLines = 1, header = false"
+      })
   void anyTextGivesTheSameRecordsAtAnySplitSize(String settings) throws IOException {
     Random random = new Random(7);
     String hocon = "delimiter = \",\", schema = \"a string, b string\"\n" + settings;

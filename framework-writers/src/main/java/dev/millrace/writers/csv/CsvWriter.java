@@ -19,9 +19,6 @@ public final class CsvWriter implements FileWriter {
           "true",
           "escape",
           "\"",
-          // With CRLF, Spark's writer would also change the line breaks inside values.
-          "lineSep",
-          "\n",
           "ignoreLeadingWhiteSpace",
           "false",
           "ignoreTrailingWhiteSpace",

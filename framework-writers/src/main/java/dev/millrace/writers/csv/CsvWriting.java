@@ -75,6 +75,9 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
     // With only dates and times there is no empty text for a null to be mistaken for.
     boolean onlyTimes = keeper.filter(field -> Columns.isTime(field.dataType())).isPresent();
     (onlyTimes ? spark.withDefaults(Map.of("nullValue", "\"\"")) : spark)
+        .as(
+            CsvFiles.class.getName(),
+            Map.of("lineSep", "\n", CsvFiles.RECORD_END, spark.option("lineSep").orElse("\r\n")))
         .write(rows.select(columns.toArray(Column[]::new)), destination);
     return escaped.isZero()
         ? List.of()
@@ -93,6 +96,7 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
               field.name(),
               isWrittenAsText(field.dataType()) ? DataTypes.StringType : field.dataType());
     }
+
     return spark.readBack(session, written, destination);
   }
 

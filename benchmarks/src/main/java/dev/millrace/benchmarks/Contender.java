@@ -1,0 +1,116 @@
+package dev.millrace.benchmarks;
+
+import dev.millrace.Millrace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** One way to do the ingestion job, from a folder of CSV to a folder that does not exist yet. */
+interface Contender {
+  Contender MILLRACE = new Workflow("Millrace", false);
+  Contender MILLRACE_WITH_CLASS = new Workflow("Millrace, through a Java transaction", true);
+  Contender TWO_SCANS = new Plain("Spark, one scan per output", HandWrittenIngest.TWO_SCANS);
+  Contender ONE_SCAN = new Plain("Spark, one scan split by a flag", HandWrittenIngest.ONE_SCAN);
+  Contender TUNED = new Plain("Spark, the same without its sort", HandWrittenIngest.ONE_SCAN_TUNED);
+  Contender DUCKDB = new Duck("DuckDB, valid rows only");
+
+  String title();
+
+  /** Does the job in this process. */
+  void run(SparkSession spark, Path in, Path out) throws Exception;
+
+  /** The command that does it in a process of its own. */
+  List<String> command(Path in, Path out) throws IOException;
+
+  /** The ids of the rejects that it wrote, if it keeps any. */
+  Optional<Dataset<Row>> rejects(SparkSession spark, Path out);
+
+  /** Millrace with default settings. Its config and state are in the output's folder. */
+  record Workflow(String title, boolean withClass) implements Contender {
+    @Override
+    public void run(SparkSession spark, Path in, Path out) throws IOException {
+      try (Millrace millrace =
+          Millrace.builder()
+              .configDir(configure(in, out))
+              .environment("local")
+              .workflows("w")
+              .spark(spark)
+              .load()) {
+        String error = millrace.runOnce().error();
+        if (error != null) {
+          throw new IllegalStateException(error);
+        }
+      }
+    }
+
+    @Override
+    public List<String> command(Path in, Path out) throws IOException {
+      return Commands.millrace(
+          "--config",
+          configure(in, out).toString(),
+          "--workflow",
+          "w",
+          "--env",
+          "local",
+          "--jars",
+          Commands.OWN_JAR);
+    }
+
+    @Override
+    public Optional<Dataset<Row>> rejects(SparkSession spark, Path out) {
+      return Optional.of(
+          spark
+              .read()
+              .schema("values map<string,string>")
+              .json(out.resolve("rejects").toString())
+              .selectExpr("bigint(values.id) id"));
+    }
+
+    private Path configure(Path in, Path out) throws IOException {
+      Files.writeString(
+          Files.createDirectories(out).resolve("w.conf"), Orders.workflow(in, out, withClass));
+      return out;
+    }
+  }
+
+  /** Hand-written Spark. */
+  record Plain(String title, HandWrittenIngest job) implements Contender {
+    @Override
+    public void run(SparkSession spark, Path in, Path out) {
+      job.run(spark, in, out);
+    }
+
+    @Override
+    public List<String> command(Path in, Path out) throws IOException {
+      return Commands.java(HandWrittenIngest.class, job.name(), in.toString(), out.toString());
+    }
+
+    @Override
+    public Optional<Dataset<Row>> rejects(SparkSession spark, Path out) {
+      return Optional.of(spark.read().parquet(out.resolve("valid=false").toString()).select("id"));
+    }
+  }
+
+  /** DuckDB, through its JDBC driver. */
+  record Duck(String title) implements Contender {
+    @Override
+    public void run(SparkSession spark, Path in, Path out) throws Exception {
+      DuckIngest.run(in, out);
+    }
+
+    @Override
+    public List<String> command(Path in, Path out) throws IOException {
+      return Commands.java(DuckIngest.class, in.toString(), out.toString());
+    }
+
+    @Override
+    public Optional<Dataset<Row>> rejects(SparkSession spark, Path out) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.millrace.internal.spark;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.transform;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.ValidationConfig;
+import dev.millrace.support.Words;
+import dev.millrace.validation.CheckedRows;
+import dev.millrace.validation.Columns;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** One dataset's rows, divided into accepted and rejected. */
+final class Validation {
+  /** A run with no more rejects than this never fails for them. */
+  private static final int ALWAYS_TOLERATED = 10;
+
+  private static final String ERRORS = "_errors";
+
+  private final ValidationConfig config;
+  private final Dataset<Row> rows;
+  private final CheckedRows checked;
+  private final RejectFiles files;
+  private final @Nullable Sieve sieve;
+  private @Nullable Tally tally;
+
+  /** With {@code inPassing}, the job that reads the accepted rows also stages the rejects. */
+  Validation(
+      ValidationConfig config,
+      Dataset<Row> rows,
+      CheckedRows checked,
+      RejectFiles files,
+      boolean inPassing) {
+    this.config = config;
+    this.rows = rows;
+    this.checked = checked;
+    this.files = files;
+    this.sieve =
+        files.from().mayHaveRows()
+            ? new Sieve(rows, checked.rejected(), checked.problems(), files, inPassing)
+            : null;
+  }
+
+  /**
+   * Makes sure that every row is counted and every reject staged, and that those are not too many.
+   */
+  Tally settle() {
+    if (tally == null) {
+      tally = sieve == null ? Tally.sum(List.of()) : sieve.finish();
+    }
+    BigDecimal allowed = config.maxRejected().multiply(BigDecimal.valueOf(tally.read()));
+    if (tally.rejected() > ALWAYS_TOLERATED
+        && BigDecimal.valueOf(tally.rejected()).compareTo(allowed) > 0) {
+      throw new MillraceException(
+          "%s of the %s of %s \"%s\" are rejected, which is more than its maxRejected of %s%%. Mend the input, schema or rules, or raise maxRejected."
+              .formatted(
+                  Words.number(tally.rejected()),
+                  Words.count(tally.read(), "row"),
+                  files.from().kind(),
+                  files.dataset(),
+                  config.maxRejected().movePointRight(2).stripTrailingZeros().toPlainString()));
+    }
+    return tally;
+  }
+
+  /** What is known once every row has been read. */
+  Optional<Tally> tally() {
+    return Optional.ofNullable(tally);
+  }
+
+  Dataset<Row> accepted() {
+    if (tally == null) {
+      return requireNonNull(sieve).accepted();
+    }
+    // With no rejects the filter would keep every row, and only hinder Spark's optimizer.
+    return (tally.rejected() == 0 ? rows : rows.filter(not(checked.rejected())))
+        .select(data().toArray(Column[]::new));
+  }
+
+  Dataset<Row> rejected() {
+    return files.read(rows.sparkSession(), settle().files());
+  }
+
+  /** Both kinds of row, each with its errors. */
+  Dataset<Row> all() {
+    Column errors =
+        transform(
+                checked.problems(),
+                (Column problem) ->
+                    struct(
+                        Stream.of("column", "rule", "message")
+                            .map(field -> problem.getField(field).as(field))
+                            .toArray(Column[]::new)))
+            .as(ERRORS);
+    return rows.select(Stream.concat(data(), Stream.of(errors)).toArray(Column[]::new));
+  }
+
+  private Stream<Column> data() {
+    return Arrays.stream(Columns.data(rows.schema()).fieldNames()).map(Columns::named);
+  }
+}

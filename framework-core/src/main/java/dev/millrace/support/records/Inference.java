@@ -1,0 +1,91 @@
+package dev.millrace.support.records;
+
+import dev.millrace.spi.BadFileException;
+import dev.millrace.support.Parcels;
+import dev.millrace.support.Storage;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.TextStyle;
+import dev.millrace.validation.TypeEvidence;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Finds the types of columns from all of their values, with one Spark job. */
+final class Inference {
+  private Inference() {}
+
+  /** The columns of earlier runs as they were, then those that are new, each with its type. */
+  static StructType of(
+      SparkSession spark,
+      Storage storage,
+      TextStyle style,
+      List<RecordTask> tasks,
+      StructType earlier,
+      StructType all) {
+    StructType fresh = new StructType(Arrays.copyOfRange(all.fields(), earlier.size(), all.size()));
+    if (fresh.isEmpty() || tasks.isEmpty()) {
+      return earlier;
+    }
+    int from = earlier.size();
+    List<TypeEvidence> evidence =
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .parallelize(
+                tasks.stream().map(task -> Parcels.pack(task.parts())).toList(), tasks.size())
+            .map(
+                parts ->
+                    Parcels.pack(
+                        gather(
+                            storage,
+                            style,
+                            Parcels.unpack(parts, RecordTask.Part.class),
+                            all,
+                            from)))
+            .collect()
+            .stream()
+            .map(parcel -> Parcels.unpack(parcel, TypeEvidence.class))
+            .reduce(Inference::both)
+            .orElseThrow();
+    return Columns.concat(
+        earlier,
+        new StructType(
+            IntStream.range(0, fresh.size())
+                .mapToObj(
+                    i ->
+                        DataTypes.createStructField(
+                            fresh.fields()[i].name(), evidence.get(i).type(), true))
+                .toArray(StructField[]::new)));
+  }
+
+  private static List<TypeEvidence> gather(
+      Storage storage, TextStyle style, List<RecordTask.Part> parts, StructType all, int from) {
+    List<TypeEvidence> evidence =
+        Stream.generate(TypeEvidence::new).limit(all.size() - from).toList();
+    for (RecordTask.Part part : parts) {
+      TypeEvidence.Judge judge = new TypeEvidence.Judge(part.layout().style(style));
+      try (RecordReader rows = part.layout().open(storage, part.file(), part.split(), all)) {
+        while (rows.next()) {
+          for (int i = 0; i < evidence.size(); i++) {
+            if (evidence.get(i).isOpen() && !rows.isNull(from + i)) {
+              evidence.get(i).add(String.valueOf(rows.value(from + i)), judge);
+            }
+          }
+        }
+      } catch (IOException | RuntimeException e) {
+        throw BadFileException.of(part.file().uri(), e);
+      }
+    }
+    return evidence;
+  }
+
+  private static List<TypeEvidence> both(List<TypeEvidence> first, List<TypeEvidence> second) {
+    IntStream.range(0, first.size()).forEach(i -> first.get(i).addAll(second.get(i)));
+    return first;
+  }
+}
