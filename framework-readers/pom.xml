@@ -36,5 +36,10 @@
       <artifactId>spark-avro_2.13</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>com.github.pjfanning</groupId>
+      <artifactId>excel-streaming-reader</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

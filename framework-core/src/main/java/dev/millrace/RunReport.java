@@ -125,8 +125,8 @@ public record RunReport(
    * What one output received.
    *
    * @param name the output's name
-   * @param path its folder, or its topic
-   * @param mode append, replace or replacePartitions
+   * @param path its folder, topic or table
+   * @param mode append, replace, replacePartitions or upsert
    * @param rows the rows written
    * @param files the files added
    */

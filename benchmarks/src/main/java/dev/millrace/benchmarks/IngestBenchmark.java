@@ -12,7 +12,7 @@ import org.apache.spark.sql.SparkSession;
 
 /** Validates 10 million rows of CSV into Parquet, beside hand-written Spark and DuckDB. */
 record IngestBenchmark(Path folder, Scorecard card) {
-  private static final int ROUNDS = 3;
+
   private static final Path CHART = Path.of("benchmarks/target/ingest.svg");
   private static final List<Contender> ALL =
       List.of(
@@ -30,8 +30,13 @@ record IngestBenchmark(Path folder, Scorecard card) {
     try (SparkSession spark = HandWrittenIngest.session()) {
       Race race = new Race(spark, folder.resolve("orders"));
       Map<String, Map<Contender, Double>> panels = new LinkedHashMap<>();
-      panels.put("Warm", report("Warm", race.warm(ROUNDS, ALL), 1.5));
-      panels.put("Whole process", report("Whole process", race.asProcesses(ROUNDS, ALL), 1.25));
+      panels.put("Warm", report("Warm", race.warm(5, ALL), 1.5));
+      panels.put(
+          "Whole process",
+          report(
+              "Whole process",
+              race.asProcesses(3, ALL.stream().filter(it -> !it.equals(Contender.TUNED)).toList()),
+              1.25));
       System.out.println("All agree on " + race.agreement());
       Files.writeString(CHART, Chart.svg(panels));
       System.out.println("The chart is " + CHART);
@@ -44,12 +49,17 @@ record IngestBenchmark(Path folder, Scorecard card) {
     seconds.forEach((contender, time) -> card.figure("  " + contender.title(), time, "s"));
     Function<Contender, Double> of = contender -> requireNonNull(seconds.get(contender));
     double ours = of.apply(Contender.MILLRACE);
-    card.atLeast(
-        "  Millrace's speed over one scan split by a flag",
-        of.apply(Contender.ONE_SCAN) / ours,
-        target,
+    double best =
+        seconds.entrySet().stream()
+            .filter(it -> it.getKey() instanceof Contender.Plain)
+            .mapToDouble(Map.Entry::getValue)
+            .min()
+            .orElseThrow();
+    card.atLeast("  Millrace's speed over Spark's best", best / ours, target, "x");
+    card.figure(
+        "  the same through a Java transaction",
+        best / of.apply(Contender.MILLRACE_WITH_CLASS),
         "x");
-    card.figure("  over the same without its sort", of.apply(Contender.TUNED) / ours, "x");
     card.figure("  over one scan per output", of.apply(Contender.TWO_SCANS) / ours, "x");
     card.figure("  over DuckDB", of.apply(Contender.DUCKDB) / ours, "x");
     return seconds;

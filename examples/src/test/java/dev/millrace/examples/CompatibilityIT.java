@@ -47,7 +47,12 @@ class CompatibilityIT extends WithKafka {
                     jar.matches(
                         ".*/(junit-|opentest4j|curator-test|kafka_|kafka-(metadata|server)|jspecify)[^/]*"));
 
-    Linkage bundle = linkage(Stream.of(classpath(release), BUNDLE.toString())).check(BUNDLE);
+    Stream<String> ofExcel =
+        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(jar -> jar.matches(".*/(poi-|excel-streaming)[^/]*"));
+    Linkage bundle =
+        linkage(Stream.concat(Stream.of(classpath(release), BUNDLE.toString()), ofExcel))
+            .check(BUNDLE);
     Linkage tests =
         linkage(
                 Stream.concat(

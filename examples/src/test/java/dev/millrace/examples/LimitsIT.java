@@ -9,9 +9,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.poi.xssf.streaming.SXSSFRow;
+import org.apache.poi.xssf.streaming.SXSSFSheet;
+import org.apache.poi.xssf.streaming.SXSSFWorkbook;
 import org.junit.jupiter.api.Test;
 
-/** Input past a limit is refused in words, by a process with a heap of 1 GB. */
+/** With a heap of 1 GB, large input is read, and input past a limit is refused in words. */
 class LimitsIT extends InProject {
   private static final int MEGABYTES = 600;
 
@@ -41,6 +44,30 @@ class LimitsIT extends InProject {
           .noneMatch(line -> line.contains("Error") || line.contains("Exception"));
     }
     assertThat(project.rows()).containsExactly("1|2");
+  }
+
+  @Test
+  void workbookOfHalfAMillionRowsIsRead() throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (SXSSFWorkbook book = new SXSSFWorkbook(null, 100, true, true)) {
+      SXSSFSheet sheet = book.createSheet();
+      for (int i = 0; i < 500_000; i++) {
+        SXSSFRow row = sheet.createRow(i);
+        row.createCell(0).setCellValue(i);
+        for (int column = 1; column < 5; column++) {
+          row.createCell(column)
+              .setCellValue(column < 3 ? "text " + column + " of row " + i : "one of " + i % 100);
+        }
+      }
+      book.write(file);
+    }
+    project.write("in/a.xlsx", file.toByteArray()).pipe("format = excel, header = false", "");
+
+    try (Launched driver = Launched.driver(project, "")) {
+      assertThat(driver.exitsWith(0)).contains("500,000 accepted");
+    }
+    assertThat(project.parquet("out").where("_c2 = concat('text 2 of row ', _c0)").count())
+        .isEqualTo(500_000);
   }
 
   /** Compressed, so that the test needs little disk. */

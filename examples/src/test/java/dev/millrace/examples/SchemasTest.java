@@ -41,12 +41,45 @@ class SchemasTest extends InProject {
     String third = project.write("in/c.csv", "id,code,price,n\n4,20,2,5").run().succeeded().out();
 
     assertThat(second)
-        .contains("starts with a 0", "not a long; the type was inferred")
+        .contains("is a code", "not a long; the type was inferred")
         .doesNotContain("inferred schema");
     assertThat(third).contains("\"id long, code string, price decimal(38,6), n long\"");
     assertThat(project.reasons()).containsExactly("b.csv:3 id type", "b.csv:4 id type");
     assertThat(Project.text(project.parquet("out").select("id", "code", "price", "n")))
         .containsExactlyInAnyOrder("1|A1|1.500000|null", "2|17|null|null", "4|20|2.000000|5");
+  }
+
+  @Test
+  void laterRunsTakeForNumbersOnlyWhatTheFirstWouldHave() {
+    project.pipe(INFER + ", nullValue = NA, dateFormat = ddMMyyyy", "");
+    project.write("in/0.csv", "id\tamt\tday\n").run().succeeded();
+    project
+        .write("in/1.csv", "id\tamt\tday\n1\t2.5\t31012024\n\"NA\"\t1\t\n1.23457E+11\t1\t")
+        .run()
+        .succeeded();
+
+    project
+        .write(
+            "in/2.csv",
+            "id\tamt\tday\n"
+                + "2\t7,25\t01022024\n"
+                + "3\t1.250\t\n"
+                + "12E3\t1\t\n"
+                + "(007)\t1\t\n"
+                + "192.168.100.200\t1\t")
+        .run()
+        .succeeded();
+
+    assertThat(project.rows())
+        .containsExactlyInAnyOrder(
+            "1|2.500000|2024-01-31", "null|1.000000|null", "2|7.250000|2024-02-01");
+    assertThat(project.reasons())
+        .containsExactly(
+            "1.csv:4 id type",
+            "2.csv:3 amt type",
+            "2.csv:4 id type",
+            "2.csv:5 id type",
+            "2.csv:6 id type");
   }
 
   @Test

@@ -75,6 +75,27 @@ class SingleScanTest extends InProject {
   }
 
   @Test
+  void rulesSeeTheColumnsOfFolders() {
+    project
+        .write("days/day=2024-01-31/a.csv", "id\n1\n2")
+        .write("days/day=soon/a.csv", "id\n3")
+        .write("days/day=2020-01-01/a.csv", "id\n4");
+
+    project
+        .pipe(
+            "format = csv, path = @/days, schema = \"id int, day date\", addColumns = [_line],"
+                + " expect.e = \"checked(id) and year(day) > 2020 and _line = 2\"",
+            "")
+        .run()
+        .succeeded();
+
+    assertThat(project.rows()).containsExactly("1|2024-01-31|2");
+    assertThat(project.reasons())
+        .containsExactlyInAnyOrder(
+            "day=2024-01-31/a.csv:3 e", "day=soon/a.csv:2 day type", "day=2020-01-01/a.csv:2 e");
+  }
+
+  @Test
   void fileIsParsedOnce() {
     run("sql = \"select id, n + 1 m from s\"").succeeded();
 

@@ -61,6 +61,13 @@ public interface FileReader extends Format {
       return Optional.empty();
     }
 
+    /**
+     * The columns that the settings give a source which has no schema and has yet to read a file.
+     */
+    default StructType knownColumns() {
+      return new StructType();
+    }
+
     /** How the source writes numbers and times, if it says. Its folders' names may follow that. */
     default Optional<TextStyle> style() {
       return Optional.empty();

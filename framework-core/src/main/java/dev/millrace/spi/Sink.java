@@ -6,6 +6,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -41,6 +42,24 @@ public interface Sink extends Format {
      */
     Dataset<Row> prepare(Dataset<Row> rows);
 
+    /**
+     * What a run does to the rows that are there. A run that replaces is published even with no
+     * rows.
+     */
+    default Mode mode() {
+      return Mode.APPEND;
+    }
+
+    /**
+     * Before the decision, hands the server what it can hold out of sight, and lets it refuse. The
+     * attempt may never be decided, and may be that of a driver which has lost its lease.
+     *
+     * @return the target, with whatever else {@link #publish} will need
+     */
+    default Map<String, String> load(Receipt whole, Supplier<Dataset<Row>> staged) {
+      return target();
+    }
+
     /** The last mark of this output in a target. No earlier sender can move it afterwards. */
     Optional<Receipt> receipt(Map<String, String> target);
 
@@ -68,4 +87,11 @@ public interface Sink extends Format {
       @JsonProperty("sequence") long sequence,
       @JsonProperty("run") long run,
       @JsonProperty("rows") long rows) {}
+
+  /** What a run does to a target's rows. */
+  enum Mode {
+    APPEND,
+    REPLACE,
+    UPSERT
+  }
 }

@@ -4,7 +4,7 @@ import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import org.apache.commons.lang3.StringUtils;
 
-/** Spark's connectors that are not part of every Spark installation. */
+/** Libraries that are neither in the bundle nor part of every Spark installation. */
 public final class Connectors {
   private Connectors() {}
 
@@ -18,10 +18,25 @@ public final class Connectors {
     return require(settings, at, "kafka", "spark-sql-kafka-0-10", "kafka010/KafkaSourceProvider");
   }
 
+  /** Whether the libraries that read Excel are on the classpath; if not, records a problem. */
+  public static boolean requireExcel(Settings settings, Option<?> at) {
+    boolean present = has("com/github/pjfanning/xlsx/StreamingReader");
+    if (!present) {
+      settings.refuse(
+          at,
+          "excel needs Apache POI. Give spark-submit --packages"
+              + " com.github.pjfanning:excel-streaming-reader:5.2.0");
+    }
+    return present;
+  }
+
+  private static boolean has(String type) {
+    return Thread.currentThread().getContextClassLoader().getResource(type + ".class") != null;
+  }
+
   private static boolean require(
       Settings settings, Option<?> at, String format, String artifact, String marker) {
-    String file = "org/apache/spark/sql/" + marker + ".class";
-    if (Thread.currentThread().getContextClassLoader().getResource(file) != null) {
+    if (has("org/apache/spark/sql/" + marker)) {
       return true;
     }
     String binary =

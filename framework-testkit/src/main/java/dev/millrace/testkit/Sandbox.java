@@ -20,6 +20,7 @@ import dev.millrace.spi.FileReader;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.OutputOptions;
 import dev.millrace.spi.Settings;
 import dev.millrace.validation.Columns;
 import java.io.IOException;
@@ -208,7 +209,8 @@ final class Sandbox implements AutoCloseable {
         real.maxRejected(),
         Optional.of(uri(rejects(dataset))),
         Optional.empty(),
-        real.watermark());
+        real.watermark(),
+        real.masks());
   }
 
   /** An output to a server is appended to Parquet. A path keeps its variables, as folders. */
@@ -243,7 +245,7 @@ final class Sandbox implements AutoCloseable {
         "part-",
         real.spread(),
         false,
-        OutputConfig.SchemaChange.ADD);
+        OutputOptions.SchemaChange.ADD);
   }
 
   private static FileReader.Reading parquet(Optional<StructType> schema, ZoneId zone) {

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.regexp_replace;
 import static org.apache.spark.sql.functions.to_json;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -62,6 +63,14 @@ public final class Columns {
                         ? "long"
                         : field.dataType().catalogString()))
         .collect(joining(", "));
+  }
+
+  /** Columns of text with these names. */
+  public static StructType strings(List<String> names) {
+    return new StructType(
+        names.stream()
+            .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true))
+            .toArray(StructField[]::new));
   }
 
   /** The fields that are not bookkeeping. */

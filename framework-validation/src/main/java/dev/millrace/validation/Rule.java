@@ -137,7 +137,7 @@ public record Rule(String column, Kind kind, List<String> arguments) implements 
     // Counting characters takes a pass over the text. Most values are cleared by their bytes.
     Column bytes = functions.octet_length(value);
     return type instanceof StringType
-        ? (least ? bytes.lt(bound * MAX_BYTES_PER_CHARACTER) : bytes.gt(bound)).and(fails)
+        ? when(least ? bytes.lt(bound * MAX_BYTES_PER_CHARACTER) : bytes.gt(bound), fails)
         : fails;
   }
 

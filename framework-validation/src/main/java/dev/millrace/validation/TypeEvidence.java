@@ -2,16 +2,16 @@ package dev.millrace.validation;
 
 import java.io.Serializable;
 import java.math.BigDecimal;
-import java.nio.CharBuffer;
 import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.DoubleType;
 
 /**
  * The types that all of a column's values so far would fit. The choice leaves room for later runs'
@@ -22,23 +22,25 @@ public final class TypeEvidence implements Serializable {
   private static final int LEAST_SCALE = 6;
   private static final Pattern CODE = Pattern.compile("\\+.*|-?0[0-9].*");
   private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false");
+  private static final Pattern ROUNDED = Pattern.compile("[1-9]([.,][0-9]+)?E\\+1[1-8]");
   private static final Pattern DIGITS = Pattern.compile("[-+]?[0-9]+");
 
   private static final Set<Kind> NUMBERS = Set.of(Kind.LONG, Kind.DECIMAL, Kind.DOUBLE);
 
   private final Set<Kind> possible = EnumSet.allOf(Kind.class);
+  private boolean hasRows;
   private boolean seen;
   private int wholeDigits;
   private int scale;
 
   /** In the order of preference. */
   private enum Kind {
+    DATE,
+    TIMESTAMP,
     LONG,
     DECIMAL,
     DOUBLE,
-    BOOLEAN,
-    DATE,
-    TIMESTAMP
+    BOOLEAN
   }
 
   /** Reads values in one file's style. An instance serves one thread. */
@@ -48,7 +50,7 @@ public final class TypeEvidence implements Serializable {
     private final ValueParser doubles;
     private final ValueParser dates;
     private final ValueParser timestamps;
-    private final boolean hasPattern;
+    private final TextStyle style;
 
     public Judge(TextStyle style) {
       // Unless the source or its file says otherwise, 1,2 is a list and 192.168.100.200 an address.
@@ -69,29 +71,16 @@ public final class TypeEvidence implements Serializable {
       this.doubles = ValueParser.of(DataTypes.DoubleType, style).orElseThrow();
       this.dates = ValueParser.of(DataTypes.DateType, style).orElseThrow();
       this.timestamps = ValueParser.of(DataTypes.TimestampType, style).orElseThrow();
-      this.hasPattern = style.dateFormat() != null || style.timestampFormat() != null;
+      this.style = style;
     }
-  }
 
-  /** A parser for a column whose type was inferred, perhaps from the values of earlier runs. */
-  public static ValueParser guarding(DataType type, ValueParser parser) {
-    Misfit code =
-        new Misfit("starts with a 0 or + that the inferred type would drop; declare a schema");
-    return (text, start, end) -> {
-      if (type instanceof NumericType
-          && text[start] <= '0'
-          && CODE.matcher(CharBuffer.wrap(text, start, end - start)).matches()) {
-        throw code;
-      }
-      try {
-        return parser.parse(text, start, end);
-      } catch (Misfit e) {
-        throw e.hasTwoMeanings()
-            ? e
-            : new Misfit(
-                e.getMessage() + "; the type was inferred, so declare a schema to change it");
-      }
-    };
+    /** Whether the text is written as the numbers of an inferred column of this type are. */
+    boolean isNumber(CharSequence text, DataType type) {
+      Matcher shape = number.matcher(text);
+      return shape.matches()
+          && !CODE.matcher(text).matches()
+          && (type instanceof DoubleType || shape.group("exponent") == null);
+    }
   }
 
   /** Whether the column could still be anything but text. */
@@ -99,29 +88,43 @@ public final class TypeEvidence implements Serializable {
     return !possible.isEmpty();
   }
 
-  /** Takes in one value. One with two meanings fits: it will be a reject that names the setting. */
+  /**
+   * Takes in one value, which is empty for a null. One with two meanings fits: it will be a reject
+   * that names the setting.
+   */
   public void add(String value, Judge judge) {
-    String text = value.replaceAll("^\\h+|\\h+$", "");
+    hasRows = true;
+    String text = StringUtils.strip(value, " \t\u00a0\u202f");
     if (text.isEmpty()) {
       return;
     }
     seen = true;
     addNumber(text, judge);
-    boolean timely = judge.hasPattern || !DIGITS.matcher(text).matches();
+    boolean spelled = !DIGITS.matcher(text).matches();
     keep(Kind.BOOLEAN, () -> BOOLEAN.matcher(text).matches());
-    keep(Kind.DATE, () -> timely && !text.contains(":") && fits(() -> judge.dates.parse(text)));
-    keep(Kind.TIMESTAMP, () -> timely && fits(() -> judge.timestamps.parse(text)));
+    keep(
+        Kind.DATE,
+        () ->
+            (spelled || judge.style.dateFormat() != null)
+                && !text.contains(":")
+                && fits(() -> judge.dates.parse(text)));
+    keep(
+        Kind.TIMESTAMP,
+        () ->
+            (spelled || judge.style.timestampFormat() != null)
+                && fits(() -> judge.timestamps.parse(text)));
   }
 
   /** Takes in the values that another has seen. */
   public void addAll(TypeEvidence other) {
     possible.retainAll(other.possible);
     seen |= other.seen;
+    hasRows |= other.hasRows;
     wholeDigits = Math.max(wholeDigits, other.wholeDigits);
     scale = Math.max(scale, other.scale);
   }
 
-  /** The best type. A column with no values is text. */
+  /** The best type. A column with no values is text, and one with no rows has none yet. */
   public DataType type() {
     int room = PRECISION - wholeDigits;
     return possible.stream()
@@ -139,7 +142,7 @@ public final class TypeEvidence implements Serializable {
                   case DATE -> DataTypes.DateType;
                   case TIMESTAMP -> DataTypes.TimestampType;
                 })
-        .orElse(DataTypes.StringType);
+        .orElse(hasRows ? DataTypes.StringType : DataTypes.NullType);
   }
 
   private void addNumber(String text, Judge judge) {
@@ -148,7 +151,9 @@ public final class TypeEvidence implements Serializable {
     if (!shape.matches() || CODE.matcher(text).matches()) {
       possible.removeAll(NUMBERS);
     } else if (shape.group("exponent") != null) {
-      possible.removeAll(Set.of(Kind.LONG, Kind.DECIMAL));
+      possible.remove(Kind.DECIMAL);
+      // Among whole numbers this is an id that a spreadsheet has rounded, and must be rejected.
+      keep(Kind.LONG, () -> ROUNDED.matcher(text).matches());
     } else {
       try {
         judge.spelling.read(text).ifPresentOrElse(this::measure, () -> possible.removeAll(NUMBERS));

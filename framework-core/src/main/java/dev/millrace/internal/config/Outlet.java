@@ -1,6 +1,8 @@
 package dev.millrace.internal.config;
 
 import dev.millrace.spi.Option;
+import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.Settings;
 import java.util.Optional;
 import java.util.Set;
 
@@ -18,6 +20,16 @@ public sealed interface Outlet permits OutputConfig, SinkConfig {
 
   /** How its rows are divided among Spark's tasks. */
   Spread spread();
+
+  /** Records a problem if an output replaces its rows with those of these incremental sources. */
+  static void requireNoErasing(Settings settings, Option<?> at, Set<String> sources) {
+    if (!settings.get(OutputOptions.LATEST_ONLY) && !sources.isEmpty()) {
+      settings.refuse(
+          at,
+          "this mode would erase earlier runs' rows, because \"%s\" reads only what is new. Set incremental = false there, or latestOnly = true here"
+              .formatted(sources.iterator().next()));
+    }
+  }
 
   /** At most one of the two is set. */
   record Spread(Optional<Integer> coalesce, Optional<Integer> repartition) {

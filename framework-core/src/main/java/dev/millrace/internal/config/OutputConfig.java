@@ -2,7 +2,7 @@ package dev.millrace.internal.config;
 
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
-import dev.millrace.spi.Values;
+import dev.millrace.spi.OutputOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public record OutputConfig(
     String filePrefix,
     Spread spread,
     boolean verifyCounts,
-    SchemaChange schemaChange)
+    OutputOptions.SchemaChange schemaChange)
     implements Outlet {
 
   /** What happens to the files that are already there. */
@@ -31,19 +31,10 @@ public record OutputConfig(
     REPLACE_PARTITIONS
   }
 
-  /** What happens when a run brings a column that earlier ones lacked. */
-  public enum SchemaChange {
-    FAIL,
-    ADD
-  }
-
   private static final Option<Map<String, String>> PATH = Locations.option("The folder to write.");
   private static final Option<Mode> MODE =
       Option.choice("mode", Mode.class, "What happens to the files that are there.")
           .orElse(Mode.APPEND);
-  private static final Option<Boolean> LATEST_ONLY =
-      Option.bool("latestOnly", "Allows new input to replace what earlier input gave.")
-          .orElse(false);
   private static final Option<List<String>> PARTITION_BY =
       Option.strings("partitionBy", "The columns that become folders.").orElse(List.of());
   private static final Option<String> FILE_PREFIX =
@@ -53,9 +44,6 @@ public record OutputConfig(
   private static final Option<Boolean> VERIFY_COUNTS =
       Option.bool("verifyCounts", "Reads the files back and counts before publishing.")
           .orElse(false);
-  private static final Option<SchemaChange> SCHEMA_CHANGE =
-      Option.choice("schemaChange", SchemaChange.class, "What to do about a new column.")
-          .orElse(SchemaChange.FAIL);
 
   /** A dataset is complete if each run gives all of it, whatever its sources are. */
   static Optional<OutputConfig> read(
@@ -67,12 +55,7 @@ public record OutputConfig(
       Scope scope) {
     Set<String> incremental = scope.datasets().incrementalSourcesOf(List.of(from));
     Mode mode = block.get(MODE);
-    if (!block.get(LATEST_ONLY) && mode != Mode.APPEND && !incremental.isEmpty() && !complete) {
-      block.refuse(
-          MODE,
-          "%s would erase earlier runs' rows, because \"%s\" reads only what is new. Set incremental = false there, or latestOnly = true here"
-              .formatted(Values.label(mode), incremental.iterator().next()));
-    }
+    Outlet.requireNoErasing(block, MODE, mode != Mode.APPEND && !complete ? incremental : Set.of());
     List<String> partitionBy = block.get(PARTITION_BY);
     if (mode == Mode.REPLACE_PARTITIONS && partitionBy.isEmpty()) {
       block.refuse(MODE, "replacePartitions needs partitionBy");
@@ -81,7 +64,7 @@ public record OutputConfig(
     String prefix = block.get(FILE_PREFIX);
     Spread spread = Spread.read(block);
     boolean verify = block.get(VERIFY_COUNTS);
-    SchemaChange change = block.get(SCHEMA_CHANGE);
+    OutputOptions.SchemaChange change = block.get(OutputOptions.SCHEMA_CHANGE);
     return writer.map(
         format ->
             new OutputConfig(

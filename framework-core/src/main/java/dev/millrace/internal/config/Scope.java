@@ -23,7 +23,8 @@ record Scope(
     return new Site(
         String.join(".", app.persistSchema(), workflow, name),
         app.timeZone(),
-        app.formatConf().getOrDefault(format.name(), Map.of()));
+        app.formatConf().getOrDefault(format.name(), Map.of()),
+        app.hadoopConf());
   }
 
   /** Records a problem if the block has a key that only a stream reads, and this is none. */

@@ -14,11 +14,13 @@ public record SinkConfig(
     Sink.Connection connection)
     implements Outlet {
   static Optional<SinkConfig> read(
-      String name, String from, Block block, Sink format, Scope scope) {
+      String name, String from, boolean complete, Block block, Sink format, Scope scope) {
     Set<String> incremental = scope.datasets().incrementalSourcesOf(List.of(from));
     Spread spread = Spread.read(block);
-    return format
-        .configure(block, scope.site(name, format))
-        .map(connection -> new SinkConfig(name, from, incremental, spread, connection));
+    Optional<Sink.Connection> connection = format.configure(block, scope.site(name, format));
+    if (!complete && connection.filter(it -> it.mode() == Sink.Mode.REPLACE).isPresent()) {
+      Outlet.requireNoErasing(block, Outlet.FROM, incremental);
+    }
+    return connection.map(it -> new SinkConfig(name, from, incremental, spread, it));
   }
 }

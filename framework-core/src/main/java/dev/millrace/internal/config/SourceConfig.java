@@ -49,9 +49,9 @@ public record SourceConfig(
     StructType addable = format.orElse(null) instanceof Source topic ? topic.addable() : OF_FILES;
     StructType added =
         block.find(ADD_COLUMNS.map(names -> added(names, addable))).orElse(new StructType());
+    StructType all = schema.map(own -> Columns.concat(own, added)).orElse(null);
     ValidationConfig validation =
-        ValidationConfig.read(
-            block, schema.map(own -> Columns.concat(own, added)).orElse(null), scope);
+        ValidationConfig.read(block, all, MaskConfig.read(block, all), scope);
     Shape shape = Shape.read(block);
     ZoneId zone = scope.app().timeZone();
     Optional<Origin> origin;

@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.spi.Sink;
 import dev.millrace.spi.Values;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -105,13 +106,15 @@ final class StreamRules {
     OutputMode mode = modes.getOrDefault(output.from(), OutputMode.APPEND);
     boolean upserts = output instanceof SinkConfig sink && sink.connection().upserts();
     boolean replaces =
-        output instanceof OutputConfig files && files.mode() != OutputConfig.Mode.APPEND;
+        output instanceof SinkConfig server
+            ? server.connection().mode() == Sink.Mode.REPLACE
+            : output instanceof OutputConfig files && files.mode() != OutputConfig.Mode.APPEND;
     if (mode == OutputMode.UPDATE && !upserts) {
       block.refuse(
           OutputMode.OPTION,
           "outputMode = update gives a row again whenever it changes, and this output would keep"
-              + " each version. Write to Kafka with a keyColumn, or use outputMode = complete with"
-              + " mode = replace");
+              + " each version. Write to Kafka with a keyColumn or to a table with mode = upsert,"
+              + " or use outputMode = complete with mode = replace");
     }
     if (mode == OutputMode.COMPLETE && !upserts && !replaces) {
       block.refuse(

@@ -64,7 +64,7 @@ public record TransactionConfig(
             List.copyOf(inputs),
             block.find(PARAMS).map(ConfigObject::toConfig).orElseGet(ConfigFactory::empty),
             block.get(PERSIST),
-            ValidationConfig.read(block, null, scope),
+            ValidationConfig.read(block, null, MaskConfig.NONE, scope),
             Shape.read(block));
     if (block.has(NAME)) {
       datasets.define(block, name, config.isValidated(), datasets.incrementalSourcesOf(inputs));

@@ -28,13 +28,15 @@ import org.jspecify.annotations.Nullable;
  * @param rejectsPath the folder of the rejects, if not the default
  * @param retention how long rejects are kept, if not for ever
  * @param watermark how late its rows may come, in a stream
+ * @param masks what is hidden once the rules have seen it
  */
 public record ValidationConfig(
     List<Check> checks,
     BigDecimal maxRejected,
     Optional<String> rejectsPath,
     Optional<Duration> retention,
-    Optional<Watermark> watermark) {
+    Optional<Watermark> watermark,
+    MaskConfig masks) {
 
   private static final Option<ConfigObject> RULES =
       Block.option("rules", "For each column, a list of rules.");
@@ -54,7 +56,8 @@ public record ValidationConfig(
       Option.duration("retention", "How long rejects are kept.");
 
   /** The schema is null where the columns are not known before the run. */
-  static ValidationConfig read(Block block, @Nullable StructType schema, Scope scope) {
+  static ValidationConfig read(
+      Block block, @Nullable StructType schema, MaskConfig masks, Scope scope) {
     List<Check> checks = new ArrayList<>();
     for (Map.Entry<String, ConfigValue> entry : block.child(RULES).entries()) {
       String column = entry.getKey();
@@ -74,6 +77,12 @@ public record ValidationConfig(
     scope.requireStreamFor(block, Watermark.BLOCK);
     Optional<Watermark> watermark = Watermark.read(block, schema);
 
+    if (watermark
+        .filter(it -> masks.byColumn().keySet().stream().anyMatch(it.column()::equalsIgnoreCase))
+        .isPresent()) {
+      block.refuse(
+          Watermark.BLOCK, "the watermark's column is masked, which makes it text. Choose another");
+    }
     Block rejects = block.child(REJECTS);
     rejects.allow(List.of(PATH.name()));
     ValidationConfig config =
@@ -85,7 +94,8 @@ public record ValidationConfig(
                 : block.get(MAX_REJECTED),
             rejects.has(PATH) ? scope.locations().resolve(rejects, PATH) : Optional.empty(),
             rejects.find(RETENTION),
-            watermark);
+            watermark,
+            masks);
     rejects.finish();
     return config;
   }
@@ -107,7 +117,7 @@ public record ValidationConfig(
     return expectation;
   }
 
-  private static StructField field(StructType schema, String column) {
+  static StructField field(StructType schema, String column) {
     return Columns.find(schema, column)
         .orElseThrow(
             () ->

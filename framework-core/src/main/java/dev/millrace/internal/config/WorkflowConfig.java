@@ -156,7 +156,7 @@ public record WorkflowConfig(
           boolean complete = rules.isComplete(entry, from);
           Optional<? extends Outlet> outlet =
               format.orElse(null) instanceof Sink sink
-                  ? SinkConfig.read(key, from, entry, sink, scope)
+                  ? SinkConfig.read(key, from, complete, entry, sink, scope)
                   : OutputConfig.read(
                       key, from, complete, entry, format.map(FileWriter.class::cast), scope);
           outlet.ifPresent(it -> claims.output(entry, it));

@@ -71,6 +71,7 @@ final class Listing {
   private static boolean isHidden(String name) {
     return name.startsWith(".")
         || HIDDEN.contains(name)
+        || (name.startsWith("~$") && name.contains(".xls"))
         || IN_PROGRESS.stream().anyMatch(name::endsWith);
   }
 

@@ -15,6 +15,7 @@ import dev.millrace.internal.run.Plan;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Json;
 import dev.millrace.support.Storage;
+import dev.millrace.validation.Masks;
 import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -94,9 +95,10 @@ public final class Diversion {
             lit("output \"" + output + "\" could not be published"),
             lit(null));
     RejectFiles files =
-        new RejectFiles(storage, staging.folder().toUri(), name, stamp.run(), Provenance.COMPUTED);
+        new RejectFiles(
+            storage, staging.folder().toUri(), name, stamp.run(), Provenance.COMPUTED, Masks.NONE);
     Tally written =
-        new Sieve(SourceRows.withBookkeeping(rows), lit(true), problems, files, false).finish();
+        new Sieve(SourceRows.withBookkeeping(rows), lit(true), problems, files).finish();
     return staging.seal(written.files(), UnaryOperator.identity(), List.of(), null);
   }
 

@@ -32,8 +32,8 @@ final class Frames implements AutoCloseable {
     this.config = config;
   }
 
-  void add(String name, Validation validated, Shape shape) {
-    add(name, validated.accepted(), shape);
+  void add(String name, Dataset<Row> accepted, Validation validated, Shape shape) {
+    add(name, accepted, shape);
     datasets.put(name + Datasets.REJECTED, validated::rejected);
     datasets.put(name + Datasets.ALL, validated::all);
   }

@@ -6,6 +6,7 @@ import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Names;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.files.Mark;
+import dev.millrace.spi.OutputOptions;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ final class OutputLayout {
     }
     for (StructField field : given.fields()) {
       if (Columns.find(before, field.name()).isEmpty()) {
-        if (earlier.isPresent() && output.schemaChange() == OutputConfig.SchemaChange.FAIL) {
+        if (earlier.isPresent() && output.schemaChange() == OutputOptions.SchemaChange.FAIL) {
           throw refusal(
               "the column \"%s\" is new, and earlier files lack it. Set schemaChange = add, or leave it out"
                   .formatted(field.name()));

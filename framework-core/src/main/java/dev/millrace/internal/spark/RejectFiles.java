@@ -1,6 +1,7 @@
 package dev.millrace.internal.spark;
 
 import dev.millrace.support.Storage;
+import dev.millrace.validation.Masks;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -20,8 +21,10 @@ import org.apache.spark.sql.types.StructType;
  * only the files of successful attempts are ever published.
  *
  * @param folder where the files go
+ * @param masks what the files must not show
  */
-record RejectFiles(Storage storage, URI folder, String dataset, long run, Provenance from)
+record RejectFiles(
+    Storage storage, URI folder, String dataset, long run, Provenance from, Masks masks)
     implements Serializable {
   private static final String SUFFIX = ".jsonl";
   private static final String SCHEMA =

@@ -69,7 +69,7 @@ final class RejectWriter implements Closeable {
       json.writeNumberField("partition", record.getInt(0));
       json.writeObjectField("offset", line);
     }
-    json.writeStringField("raw", text(record, 2));
+    json.writeStringField("raw", files.masks().isEmpty() ? text(record, 2) : null);
     writeValues(json, record.getArray(3), problems);
     json.writeArrayFieldStart("errors");
     for (Problem problem : problems) {
@@ -120,7 +120,9 @@ final class RejectWriter implements Closeable {
     json.writeObjectFieldStart("values");
     for (int i = 0; i < columns.size(); i++) {
       String written = misfits.get(columns.get(i));
-      json.writeStringField(columns.get(i), written != null ? written : text(values, i));
+      json.writeStringField(
+          columns.get(i),
+          files.masks().apply(columns.get(i), written != null ? written : text(values, i)));
     }
     json.writeEndObject();
   }

@@ -7,20 +7,23 @@ import dev.millrace.support.records.OwnScan;
 import dev.millrace.support.records.Relay;
 import dev.millrace.support.records.Tables;
 import dev.millrace.validation.Columns;
-import java.io.IOException;
-import java.io.Serializable;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Predicate;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -29,7 +32,6 @@ import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.CollectionAccumulator;
 
 /**
  * Lets accepted rows pass, stages the rejected ones, and counts both, in whichever job first reads
@@ -41,96 +43,82 @@ import org.apache.spark.util.CollectionAccumulator;
  */
 final class Sieve {
   private final Dataset<Row> rows;
-  private final StructType passed;
-  private final Work work;
-  private final Relay relay;
+  private final Column rejected;
+  private final Column record;
+  private final Sifting.Work work;
   private final SortedMap<Integer, Tally> tallies = new TreeMap<>();
+  private int partitions = Integer.MAX_VALUE;
 
-  private record Report(int partition, Tally tally) implements Serializable {}
-
-  /**
-   * What tasks need.
-   *
-   * @param verdict the place in a row of its reject's record, which is null if it is accepted
-   */
-  private record Work(
-      RejectFiles files, List<String> columns, int verdict, CollectionAccumulator<byte[]> reports)
-      implements Serializable {}
-
-  /**
-   * Takes rows that have the bookkeeping columns.
-   *
-   * @param passes whether {@link #accepted} is wanted. If not, only what the rules need is read.
-   */
-  Sieve(Dataset<Row> given, Column rejected, Column problems, RejectFiles files, boolean passes) {
-    StructType data = Columns.data(given.schema());
-    this.passed = passes ? data : new StructType();
-    this.rows =
-        given.select(
-            Stream.concat(
-                    passedColumns(),
-                    Stream.of(
-                        when(rejected, RejectWriter.record(data, problems))
-                            .as("__millrace_verdict")))
-                .toArray(Column[]::new));
-    this.relay = new Relay(rows);
+  /** Takes rows that have the bookkeeping columns. */
+  Sieve(Dataset<Row> rows, Column rejected, Column problems, RejectFiles files) {
+    StructType data = Columns.data(rows.schema());
+    this.rows = rows;
+    this.rejected = rejected;
+    this.record = RejectWriter.record(data, problems);
     this.work =
-        new Work(
+        new Sifting.Work(
             files,
             List.of(data.fieldNames()),
-            passed.size(),
-            given.sparkSession().sparkContext().collectionAccumulator());
+            rows.sparkSession().sparkContext().collectionAccumulator());
   }
 
-  /** The accepted rows. Reading them does the sieve's work. */
-  Dataset<Row> accepted() {
-    return Tables.load(rows.sparkSession(), new Passage());
+  /**
+   * The rows' own scan of records, less the rejected ones. Reading it does the sieve's work. There
+   * is none if the rules need more than a row of that scan.
+   */
+  Optional<Dataset<Row>> passing() {
+    return OverScan.of(rows.select(rejected, record))
+        .map(over -> Tables.load(rows.sparkSession(), new Passage(over)));
   }
 
   /** Reads what no job has read to its end. */
   Tally finish() {
     Set<Integer> done = done();
-    if (done.size() < relay.tasks().size()) {
-      Work task = work;
-      rows.queryExecution()
-          .toRdd()
-          .toJavaRDD()
-          .foreachPartition(
-              partition -> {
-                int index = TaskContext.getPartitionId();
-                if (!done.contains(index)) {
-                  drain(new Sifting(task, index, Relay.reader(partition), true));
-                }
-              });
+    if (done.size() < partitions) {
+      Sifting.Work task = work;
+      JavaRDD<InternalRow> verdicts =
+          rows.select(when(rejected, record)).queryExecution().toRdd().toJavaRDD();
+      verdicts.foreachPartition(
+          partition -> {
+            int index = TaskContext.getPartitionId();
+            if (!done.contains(index)) {
+              new Sifting(
+                      task,
+                      index,
+                      Relay.reader(partition),
+                      row -> row.getStruct(0, RejectWriter.FIELDS),
+                      true)
+                  .drain();
+            }
+          });
       done();
     }
     return Tally.sum(tallies.values());
   }
 
-  private Stream<Column> passedColumns() {
-    return Arrays.stream(passed.fieldNames()).map(Columns::named);
-  }
-
   private synchronized Set<Integer> done() {
     for (byte[] parcel : work.reports().value()) {
-      Parcels.unpack(parcel, Report.class)
+      Parcels.unpack(parcel, Sifting.Report.class)
           .forEach(report -> tallies.putIfAbsent(report.partition(), report.tally()));
     }
     return new HashSet<>(tallies.keySet());
   }
 
-  private static void drain(Sifting rows) throws IOException {
-    try (rows) {
-      boolean more = true;
-      while (more) {
-        more = rows.next();
-      }
-    }
-  }
+  private record Task(int index, InputPartition ofScan) implements InputPartition {}
 
   private final class Passage extends OwnScan implements Batch, SupportsReportStatistics {
-    Passage() {
-      super("millrace", passed, TableCapability.BATCH_READ);
+    private final OverScan over;
+    private final InputPartition[] tasks;
+
+    Passage(OverScan over) {
+      super("millrace", over.scan().readSchema(), TableCapability.BATCH_READ);
+      InputPartition[] ofScan = over.scan().toBatch().planInputPartitions();
+      this.over = over;
+      this.tasks =
+          IntStream.range(0, ofScan.length)
+              .mapToObj(i -> new Task(i, ofScan[i]))
+              .toArray(InputPartition[]::new);
+      partitions = tasks.length;
     }
 
     @Override
@@ -140,74 +128,45 @@ final class Sieve {
 
     @Override
     public InputPartition[] planInputPartitions() {
-      return relay.tasks().toArray(InputPartition[]::new);
+      return tasks;
     }
 
     @Override
     public PartitionReaderFactory createReaderFactory() {
-      return new Readers(work, relay, done());
+      return new Readers(
+          work,
+          over.scan().toBatch().createReaderFactory(),
+          over.columns().get(0),
+          over.columns().get(1),
+          done());
     }
 
     @Override
     public Statistics estimateStatistics() {
-      Dataset<Row> data = rows.select(passedColumns().toArray(Column[]::new));
-      return Tables.size(data.queryExecution().optimizedPlan().stats().sizeInBytes().longValue());
+      return ((SupportsReportStatistics) over.scan()).estimateStatistics();
     }
   }
 
-  private record Readers(Work work, Relay relay, Set<Integer> done)
+  private record Readers(
+      Sifting.Work work,
+      PartitionReaderFactory ofScan,
+      Expression rejected,
+      Expression record,
+      Set<Integer> done)
       implements PartitionReaderFactory {
     @Override
-    public PartitionReader<InternalRow> createReader(InputPartition task) {
-      int index = Relay.indexOf(task);
-      return new Sifting(work, index, relay.createReader(task), !done.contains(index));
-    }
-  }
-
-  /** One reading of one partition. */
-  private static final class Sifting implements PartitionReader<InternalRow> {
-    private final Work work;
-    private final int partition;
-    private final PartitionReader<InternalRow> rows;
-    private final RejectWriter rejects;
-    private boolean owesReport;
-    private long read;
-
-    Sifting(Work work, int partition, PartitionReader<InternalRow> rows, boolean owesReport) {
-      this.work = work;
-      this.partition = partition;
-      this.rows = rows;
-      this.rejects = new RejectWriter(work.files(), work.columns(), partition);
-      this.owesReport = owesReport;
-    }
-
-    @Override
-    public boolean next() throws IOException {
-      while (rows.next()) {
-        read++;
-        if (rows.get().isNullAt(work.verdict())) {
-          return true;
-        }
-        if (owesReport) {
-          rejects.write(rows.get().getStruct(work.verdict(), RejectWriter.FIELDS));
-        }
-      }
-      if (owesReport) {
-        owesReport = false;
-        work.reports().add(Parcels.pack(List.of(new Report(partition, rejects.finish(read)))));
-      }
-      return false;
-    }
-
-    /** The verdict stays at the row's end, beyond the schema, where Spark does not look. */
-    @Override
-    public InternalRow get() {
-      return rows.get();
-    }
-
-    @Override
-    public void close() throws IOException {
-      rejects.close();
+    public PartitionReader<InternalRow> createReader(InputPartition partition) {
+      Task task = (Task) partition;
+      BasePredicate fails = Predicate.create(rejected);
+      UnsafeProjection reject = UnsafeProjection.create(record);
+      fails.initialize(task.index());
+      reject.initialize(task.index());
+      return new Sifting(
+          work,
+          task.index(),
+          ofScan.createReader(task.ofScan()),
+          row -> fails.eval(row) ? reject.apply(row).getStruct(0, RejectWriter.FIELDS) : null,
+          !done.contains(task.index()));
     }
   }
 }

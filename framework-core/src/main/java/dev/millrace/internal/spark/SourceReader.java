@@ -4,6 +4,7 @@ import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.run.Plan;
+import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Range;
 import dev.millrace.spi.Source;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -38,11 +40,15 @@ final class SourceReader {
   /**
    * A source's rows before its rules.
    *
+   * @param complete what made them from the rows of its reader
    * @param unreadColumns after a whole scan, tells of each column that the schema lacks, with its
    *     place
    */
   private record Input(
-      Dataset<Row> rows, Provenance from, Consumer<BiConsumer<String, String>> unreadColumns) {}
+      Dataset<Row> rows,
+      UnaryOperator<Dataset<Row>> complete,
+      Provenance from,
+      Consumer<BiConsumer<String, String>> unreadColumns) {}
 
   /** The schemas are those that the last decision remembers. */
   SourceReader(
@@ -82,25 +88,23 @@ final class SourceReader {
                 source.origin() instanceof Origin.InTopic topic
                     ? records(source, topic.connection())
                     : files(source, ((Origin.InFiles) source.origin()).reading()));
-    boolean inPassing = isValidatedInPassing(source, input);
+
     Validation validation =
         blame.onSource(
             source.name(),
             () ->
-                into.begin(
-                    source.name(),
-                    source.validation(),
-                    input.rows(),
-                    input.from(),
-                    frames,
-                    inPassing));
+                into.begin(source.name(), source.validation(), input.rows(), input.from(), frames));
     Runnable settle = () -> note(source, input, blame.onSource(source.name(), validation::settle));
-    if (inPassing) {
+    Optional<Dataset<Row>> passing =
+        isValidatedInPassing(source, input)
+            ? blame.onSource(source.name(), () -> validation.inPassing(input.complete()))
+            : Optional.empty();
+    if (passing.isPresent()) {
       unsettled.add(settle);
     } else {
       settle.run();
     }
-    frames.add(source.name(), validation, source.shape());
+    frames.add(source.name(), passing.orElseGet(validation::accepted), validation, source.shape());
   }
 
   /** Completes the validations that were left to the jobs of the outputs. */
@@ -118,7 +122,6 @@ final class SourceReader {
     return source.origin() instanceof Origin.InFiles files
         && files.reading() instanceof RecordReading
         && input.from().mayHaveRows()
-        && !Columns.data(input.rows().schema()).isEmpty()
         && !context.config().isStream()
         && !context.config().hasClass();
   }
@@ -132,10 +135,15 @@ final class SourceReader {
     StructType earlier = ownColumns(source, remembered.orElse(new StructType()));
     Optional<FileReader.Reading> inferring = reading.keeping(earlier);
     SourceRows rows = new SourceRows(source, inferring.orElse(reading), slice, context.zone());
-    FileReader.Scan scan =
-        slice.files().isEmpty()
-            ? rows.empty(spark, remembered)
-            : rows.read(spark, context.storage(), remembered);
+    FileReader.Scan scan;
+    try {
+      scan =
+          slice.files().isEmpty()
+              ? rows.empty(spark, remembered)
+              : rows.read(spark, context.storage(), remembered);
+    } catch (BadFileException e) {
+      throw source.validation().masks().byColumn().isEmpty() ? e : Discretion.reword(e);
+    }
     StructType columns = Columns.data(scan.rows().schema());
     schemas.put(source.name(), columns.json());
     if (inferring.isPresent() && ownColumns(source, columns).size() > earlier.size()) {
@@ -145,6 +153,7 @@ final class SourceReader {
     }
     return new Input(
         scan.rows(),
+        rows::withPathColumns,
         Provenance.of(slice),
         unread ->
             scan.unreadColumns()
@@ -170,6 +179,7 @@ final class SourceReader {
     Source.Scan scan = connection.read(context.sparks().get(), ranges);
     return new Input(
         scan.rows(),
+        UnaryOperator.identity(),
         Provenance.of(connection.topic(), ranges),
         unread ->
             scan.unreadColumns()

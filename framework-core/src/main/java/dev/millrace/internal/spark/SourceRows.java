@@ -58,7 +58,7 @@ final class SourceRows {
 
   /** No rows, with the declared columns and any others that the source had last time. */
   FileReader.Scan empty(SparkSession spark, Optional<StructType> remembered) {
-    StructType schema = source.schema().orElse(new StructType());
+    StructType schema = source.schema().orElseGet(reading::knownColumns);
     StructType others = Columns.concat(remembered.orElse(new StructType()), source.added());
     for (StructField field : others.fields()) {
       if (Columns.find(schema, field.name()).isEmpty()) {
@@ -81,6 +81,12 @@ final class SourceRows {
                 : rows.withColumn(field.name(), lit(null).cast(field.dataType()));
       }
     }
+    return new FileReader.Scan(withPathColumns(rows), scan.unreadColumns());
+  }
+
+  /** A reader's rows with the columns of their folders, and those of {@code addColumns}. */
+  Dataset<Row> withPathColumns(Dataset<Row> read) {
+    Dataset<Row> rows = read;
     List<Map<String, Optional<String>>> folders =
         slice.files().stream().map(SourceRows::folderValues).toList();
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -105,7 +111,7 @@ final class SourceRows {
                   ? element_at(lit(names), col(Columns.FILE).plus(1))
                   : col(Columns.LINE));
     }
-    return new FileReader.Scan(rows, scan.unreadColumns());
+    return rows;
   }
 
   /** The folder's value is text unless the schema types it. A value in the file itself wins. */

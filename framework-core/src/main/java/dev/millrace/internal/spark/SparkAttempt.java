@@ -75,12 +75,7 @@ final class SparkAttempt implements Engine.Attempt {
     try {
       return stageAll();
     } catch (MillraceException e) {
-      // A fault of the input is the first cause, and the summary of a failed run needs its counts.
-      if (!Thread.currentThread().isInterrupted()
-          && ExceptionUtils.indexOfType(e, InterruptedException.class) < 0) {
-        reader.settle();
-      }
-      throw e;
+      throw firstCause(e);
     }
   }
 
@@ -165,6 +160,24 @@ final class SparkAttempt implements Engine.Attempt {
         manifests, stager.deliveries(), stager.reports(), notes, reader.schemas(), next, late);
   }
 
+  /**
+   * A fault of the input comes before what followed from it, and a failed run's summary needs its
+   * counts.
+   */
+  private MillraceException firstCause(MillraceException failure) {
+    if (Thread.currentThread().isInterrupted()
+        || ExceptionUtils.indexOfType(failure, InterruptedException.class) >= 0) {
+      return failure;
+    }
+    try {
+      reader.settle();
+      return failure;
+    } catch (MillraceException ofInput) {
+      ofInput.addSuppressed(failure);
+      return ofInput;
+    }
+  }
+
   private MicroBatch stream() {
     Instant began = Time.SYSTEM.now();
     config.sources().stream()
@@ -222,12 +235,11 @@ final class SparkAttempt implements Engine.Attempt {
                       transaction.validation(),
                       rows,
                       Provenance.COMPUTED,
-                      frames,
-                      false);
+                      frames);
               validation.settle();
               return validation;
             });
-    frames.add(transaction.name(), validated, shape);
+    frames.add(transaction.name(), validated.accepted(), validated, shape);
   }
 
   /**

@@ -21,7 +21,9 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import dev.millrace.validation.Columns;
 import java.io.IOException;
+import java.net.URI;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.NullType;
 
 /**
  * Writes each output's rows into its staging folder, audits them, and lists what publishing will
@@ -88,29 +91,39 @@ final class Stager {
       throws IOException {
     Sink.Connection server = output.connection();
     Staging staging = new Target(storage, folder).stage(output.name(), stamp);
+    Map<String, String> options = destination(staging.folder(), List.of()).options();
     Counter counter = new Counter(result.sparkSession());
     if (!result.schema().isEmpty()) {
       counter
           .filter(server.prepare(distribute(output, result, List.of())), lit(true))
           .write()
           .format("parquet")
-          .options(destination(staging.folder(), List.of()).options())
+          .options(options)
           .options(READ_ONCE)
           .save(staging.folder().toString());
     }
     long rows = counter.value();
-    if (rows > 0) {
+    if (rows > 0 || (server.mode() == Sink.Mode.REPLACE && !result.schema().isEmpty())) {
       List<String> files = staging.files();
       requireSeen(output, files, "stateDir");
       Sink.Receipt whole = new Sink.Receipt(stamp.stateId(), stamp.sequence(), stamp.run(), rows);
-      deliveries.add(new Delivery(output.name(), server.target(), whole, staging.keep(files)));
+      List<URI> kept = staging.keep(files);
+      Map<String, String> target =
+          server.load(
+              whole,
+              () ->
+                  result
+                      .sparkSession()
+                      .read()
+                      .options(options)
+                      .parquet(
+                          kept.stream()
+                              .map(file -> new Path(file).toString())
+                              .toArray(String[]::new)));
+      deliveries.add(new Delivery(output.name(), target, whole, kept));
     }
     return new RunReport.Output(
-        output.name(),
-        server.describe(server.target()),
-        Values.label(OutputConfig.Mode.APPEND),
-        rows,
-        0);
+        output.name(), server.describe(server.target()), Values.label(server.mode()), rows, 0);
   }
 
   private RunReport.Output asFiles(OutputConfig output, Dataset<Row> result, Path folder)
@@ -139,7 +152,10 @@ final class Stager {
     boolean changesNothing =
         written == 0
             && output.mode() != OutputConfig.Mode.REPLACE
-            && (earlier.isPresent() || files.isEmpty());
+            && (earlier.isPresent()
+                || files.isEmpty()
+                || Arrays.stream(result.schema().fields())
+                    .anyMatch(field -> field.dataType() instanceof NullType));
     Optional<Manifest> manifest =
         changesNothing
             ? Optional.empty()

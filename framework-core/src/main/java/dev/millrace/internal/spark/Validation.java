@@ -1,6 +1,5 @@
 package dev.millrace.internal.spark;
 
-import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.transform;
@@ -14,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -34,20 +34,14 @@ final class Validation {
   private final @Nullable Sieve sieve;
   private @Nullable Tally tally;
 
-  /** With {@code inPassing}, the job that reads the accepted rows also stages the rejects. */
-  Validation(
-      ValidationConfig config,
-      Dataset<Row> rows,
-      CheckedRows checked,
-      RejectFiles files,
-      boolean inPassing) {
+  Validation(ValidationConfig config, Dataset<Row> rows, CheckedRows checked, RejectFiles files) {
     this.config = config;
     this.rows = rows;
     this.checked = checked;
     this.files = files;
     this.sieve =
         files.from().mayHaveRows()
-            ? new Sieve(rows, checked.rejected(), checked.problems(), files, inPassing)
+            ? new Sieve(rows, checked.rejected(), checked.problems(), files)
             : null;
   }
 
@@ -78,13 +72,22 @@ final class Validation {
     return Optional.ofNullable(tally);
   }
 
+  /**
+   * The accepted rows, such that the job which reads them does the validation, if that can be.
+   *
+   * @param complete makes the validated rows from those of their scan
+   */
+  Optional<Dataset<Row>> inPassing(UnaryOperator<Dataset<Row>> complete) {
+    return Optional.ofNullable(sieve)
+        .flatMap(Sieve::passing)
+        .filter(scan -> !Columns.data(scan.schema()).isEmpty())
+        .map(complete)
+        .map(this::shown);
+  }
+
   Dataset<Row> accepted() {
-    if (tally == null) {
-      return requireNonNull(sieve).accepted();
-    }
     // With no rejects the filter would keep every row, and only hinder Spark's optimizer.
-    return (tally.rejected() == 0 ? rows : rows.filter(not(checked.rejected())))
-        .select(data().toArray(Column[]::new));
+    return shown(settle().rejected() == 0 ? rows : rows.filter(not(checked.rejected())));
   }
 
   Dataset<Row> rejected() {
@@ -102,7 +105,13 @@ final class Validation {
                             .map(field -> problem.getField(field).as(field))
                             .toArray(Column[]::new)))
             .as(ERRORS);
-    return rows.select(Stream.concat(data(), Stream.of(errors)).toArray(Column[]::new));
+    return files
+        .masks()
+        .apply(rows.select(Stream.concat(data(), Stream.of(errors)).toArray(Column[]::new)));
+  }
+
+  private Dataset<Row> shown(Dataset<Row> accepted) {
+    return files.masks().apply(accepted.select(data().toArray(Column[]::new)));
   }
 
   private Stream<Column> data() {

@@ -13,6 +13,7 @@ import dev.millrace.support.Storage;
 import dev.millrace.validation.Check;
 import dev.millrace.validation.CheckedRows;
 import dev.millrace.validation.Columns;
+import dev.millrace.validation.Masks;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,27 +63,29 @@ final class Validator {
    * with the frames.
    */
   Validation begin(
-      String name,
-      ValidationConfig config,
-      Dataset<Row> given,
-      Provenance from,
-      Frames frames,
-      boolean inPassing) {
+      String name, ValidationConfig config, Dataset<Row> given, Provenance from, Frames frames) {
     String kind = from.kind();
     boolean hasRows = from.mayHaveRows();
     List<Check> checks = checksOf(kind, name, config, Columns.data(given.schema()), hasRows);
-    // A topic may be compacted between two scans, so the first keeps the rows with their verdicts.
+    Masks masks =
+        config
+            .masks()
+            .masks(name, Columns.data(given.schema()), hasRows, context.storage().configuration());
+    // A topic may be compacted between two scans, so the first keeps the rows. It keeps their
+    // verdicts
+    // too, unless a failing rule could put a masked value into Spark's log.
     boolean readOnce = hasRows && from.topic() != null;
+    List<Check> early = readOnce && masks.isEmpty() ? checks : List.of();
     Dataset<Row> rows =
         readOnce
-            ? frames.free(check(kind, name, given, checks).judged(given).localCheckpoint(false))
+            ? frames.free(check(kind, name, given, early).judged(given).localCheckpoint(false))
             : given;
-    CheckedRows checked = check(kind, name, rows, readOnce ? List.of() : checks);
+    CheckedRows checked = check(kind, name, rows, early.isEmpty() ? checks : List.of());
     Target target = new Target(context.storage(), plan.target(Plan.rejectsOf(name)));
     Staging staging = target.stage(Plan.rejectsOf(name), stamp);
     RejectFiles files =
-        new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), from);
-    Validation validation = new Validation(config, rows, checked, files, inPassing);
+        new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), from, masks);
+    Validation validation = new Validation(config, rows, checked, files);
     entries.add(new Entry(name, config, from, target, staging, validation));
     return validation;
   }

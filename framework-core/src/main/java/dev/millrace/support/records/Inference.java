@@ -4,11 +4,11 @@ import dev.millrace.spi.BadFileException;
 import dev.millrace.support.Parcels;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.TextStyle;
 import dev.millrace.validation.TypeEvidence;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -25,7 +25,7 @@ final class Inference {
   static StructType of(
       SparkSession spark,
       Storage storage,
-      TextStyle style,
+      RecordFormat format,
       List<RecordTask> tasks,
       StructType earlier,
       StructType all) {
@@ -43,7 +43,7 @@ final class Inference {
                     Parcels.pack(
                         gather(
                             storage,
-                            style,
+                            format,
                             Parcels.unpack(parts, RecordTask.Part.class),
                             all,
                             from)))
@@ -64,16 +64,18 @@ final class Inference {
   }
 
   private static List<TypeEvidence> gather(
-      Storage storage, TextStyle style, List<RecordTask.Part> parts, StructType all, int from) {
+      Storage storage, RecordFormat format, List<RecordTask.Part> parts, StructType all, int from) {
     List<TypeEvidence> evidence =
         Stream.generate(TypeEvidence::new).limit(all.size() - from).toList();
     for (RecordTask.Part part : parts) {
-      TypeEvidence.Judge judge = new TypeEvidence.Judge(part.layout().style(style));
+      TypeEvidence.Judge judge = new TypeEvidence.Judge(part.layout().style(format.style()));
       try (RecordReader rows = part.layout().open(storage, part.file(), part.split(), all)) {
         while (rows.next()) {
-          for (int i = 0; i < evidence.size(); i++) {
-            if (evidence.get(i).isOpen() && !rows.isNull(from + i)) {
-              evidence.get(i).add(String.valueOf(rows.value(from + i)), judge);
+          boolean whole = rows.problems().stream().noneMatch(problem -> problem.column() == null);
+          for (int i = 0; whole && i < evidence.size(); i++) {
+            if (evidence.get(i).isOpen()) {
+              String value = Objects.toString(rows.value(from + i), "");
+              evidence.get(i).add(format.nullValues().contains(value.strip()) ? "" : value, judge);
             }
           }
         }

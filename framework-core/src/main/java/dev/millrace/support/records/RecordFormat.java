@@ -5,10 +5,13 @@ import dev.millrace.support.Storage;
 import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -23,6 +26,16 @@ public interface RecordFormat extends Serializable {
 
   /** How the source writes numbers and times. */
   TextStyle style();
+
+  /** The columns that the settings alone give, before any file is seen; none for most formats. */
+  default StructType knownColumns() {
+    return new StructType();
+  }
+
+  /** What stands for null, beside an empty field. */
+  default List<String> nullValues() {
+    return List.of();
+  }
 
   /**
    * Whether the source declares no columns, and wants their types to be inferred from their text.
@@ -77,6 +90,17 @@ public interface RecordFormat extends Serializable {
     /** All of a file. */
     public static Split whole(InputFile file) {
       return new Split(0, file.size(), 1);
+    }
+
+    /** Its bytes. A compressed file is always one split, and gives its content. */
+    @SuppressWarnings("deprecation") // Spark 3.5 ships a commons-io that has only this constructor.
+    public InputStream open(Storage storage, InputFile file) throws IOException {
+      if (storage.isCompressed(file.path())) {
+        return storage.openContent(file.path());
+      }
+      FSDataInputStream stored = storage.open(file.path());
+      stored.seek(start);
+      return new BoundedInputStream(stored, end - start);
     }
   }
 }

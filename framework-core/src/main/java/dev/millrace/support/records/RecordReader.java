@@ -15,8 +15,7 @@ public interface RecordReader extends Closeable {
 
   /**
    * The value of a column, in Spark's internal form. It is asked for only if something needs it, so
-   * work that cannot fail can wait until then. A string is valid until the column is next asked
-   * for.
+   * work that cannot fail can wait until then.
    */
   @Nullable Object value(int column);
 

@@ -54,7 +54,7 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared, 
     List<RecordTask> tasks = pack(files, layouts, taskBytes);
     StructType schema = declared != null ? declared : columnsOf(layouts);
     if (format.infersTypes()) {
-      schema = Inference.of(spark, storage, format.style(), tasks, inferred, schema);
+      schema = Inference.of(spark, storage, format, tasks, inferred, schema);
     }
     CollectionAccumulator<String> unread = spark.sparkContext().collectionAccumulator();
     RecordTable table =
@@ -67,6 +67,11 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared, 
                     file -> file.size() * (storage.isCompressed(file.path()) ? COMPRESSION : 1))
                 .sum());
     return new FileReader.Scan(Tables.load(spark, table), () -> byColumn(unread.value(), files));
+  }
+
+  @Override
+  public StructType knownColumns() {
+    return format.infersTypes() ? new StructType() : format.knownColumns();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.millrace.support.records;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.MillraceException;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
@@ -90,6 +91,9 @@ record RecordTask(List<Part> parts) implements InputPartition {
         RecordReader reader =
             part.layout().open(factory.storage(), part.file(), part.split(), schema);
         return new RecordRow(reader, part.file()::index, schema.size());
+      } catch (MillraceException e) {
+        // The settings are at fault, and the file must not be held for that.
+        throw e;
       } catch (IOException | RuntimeException e) {
         throw BadFileException.of(part.file().uri(), e);
       }

@@ -54,11 +54,6 @@ public final class Relay implements PartitionReaderFactory {
         });
   }
 
-  /** The number of a task's partition in the DataFrame. */
-  public static int indexOf(InputPartition task) {
-    return ((Task) task).partition().index();
-  }
-
   /** The rows of a partition, as a scan gives them. */
   public static PartitionReader<InternalRow> reader(Iterator<InternalRow> iterator) {
     return new PartitionReader<>() {

@@ -3,6 +3,9 @@ package dev.millrace.readers.chars;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -19,6 +22,9 @@ public final class ByteWalk {
 
   private static final int BUFFER = 1 << 17;
   private static final int LEAST_BUFFER = 1 << 12;
+  private static final long EACH_BYTE = 0x0101010101010101L;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
   /**
@@ -37,7 +43,8 @@ public final class ByteWalk {
   private final Syntax syntax;
   private final long firstLine;
   private final long target;
-  private final boolean[] special = new boolean[256];
+  private final long quotes;
+  private final long escapes;
   private @Nullable Place found;
   private long line = 1;
   private long recordLine = 1;
@@ -51,19 +58,16 @@ public final class ByteWalk {
     this.syntax = syntax;
     this.firstLine = firstLine;
     this.target = target;
+    this.quotes = EACH_BYTE * (syntax.quote() & 0xFF);
+    this.escapes = EACH_BYTE * (syntax.escape() & 0xFF);
   }
 
   /** The first such record, unless the walk gives up or reaches the limit. */
   Optional<Place> from(PositionedReadable in, long start, long limit) throws IOException {
-    int[] marks =
-        IntStream.of('\n', '\r', syntax.quote(), syntax.escape(), syntax.comment())
-            .filter(c -> c != NONE)
-            .toArray();
-    if (syntax.delimiter() > Byte.MAX_VALUE
-        || Arrays.stream(marks).anyMatch(c -> c > Byte.MAX_VALUE)) {
+    if (IntStream.of(syntax.delimiter(), syntax.quote(), syntax.escape(), syntax.comment())
+        .anyMatch(c -> c > Byte.MAX_VALUE)) {
       return Optional.empty();
     }
-    Arrays.stream(marks).forEach(c -> special[c] = true);
     byte[] buffer = new byte[(int) Math.min(BUFFER, target - start + LEAST_BUFFER)];
     boolean going = true;
     for (long offset = start; going && offset < limit; offset += buffer.length) {
@@ -81,10 +85,7 @@ public final class ByteWalk {
   private boolean scan(byte[] buffer, int from, int count, long offset) {
     for (int i = from; i < count; i++) {
       if (!closing && previous != '\n' && previous != '\r') {
-        int plain = i;
-        while (plain < count && !special[buffer[plain] & 0xFF]) {
-          plain++;
-        }
+        int plain = passPlain(buffer, i, count);
         previous = plain > i ? buffer[plain - 1] : previous;
         i = plain;
       }
@@ -93,6 +94,25 @@ public final class ByteWalk {
       }
     }
     return true;
+  }
+
+  /** Passes over bytes that change nothing, eight at a time. It may stop early. */
+  private int passPlain(byte[] buffer, int from, int count) {
+    int at = from;
+    while (at + Long.BYTES <= count) {
+      long bytes = (long) LONGS.get(buffer, at);
+      long marks = below(bytes, '\r' + 1) | below(bytes ^ quotes, 1) | below(bytes ^ escapes, 1);
+      if (marks != 0) {
+        return at + Long.numberOfTrailingZeros(marks) / Byte.SIZE;
+      }
+      at += Long.BYTES;
+    }
+    return at;
+  }
+
+  /** Has its lowest set bit in the first of the bytes that is less than the bound, if any is. */
+  private static long below(long bytes, int bound) {
+    return (bytes - EACH_BYTE * bound) & ~bytes & (EACH_BYTE << 7);
   }
 
   private boolean accept(int c, long offset) {

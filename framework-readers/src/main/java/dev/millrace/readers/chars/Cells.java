@@ -1,9 +1,9 @@
 package dev.millrace.readers.chars;
 
+import dev.millrace.validation.InferredParser;
 import dev.millrace.validation.Misfit;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
-import dev.millrace.validation.TypeEvidence;
 import dev.millrace.validation.ValueParser;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -26,6 +27,8 @@ public final class Cells {
 
   private final String[] names;
   private final @Nullable ValueParser[] parsers;
+  private final @Nullable ValueParser[] canonical;
+  private final TextStyle canonicalStyle;
   private final char[][] nullValues;
   private final boolean trim;
   private final DataType[] types;
@@ -56,15 +59,18 @@ public final class Cells {
     this.types = Arrays.stream(schema.fields()).map(StructField::dataType).toArray(DataType[]::new);
     this.strings = new Utf8Buffer[names.length];
     for (int i = 0; i < names.length; i++) {
-      if (types[i] instanceof StringType) {
+      if (types[i] instanceof StringType || types[i] instanceof NullType) {
         strings[i] = new Utf8Buffer();
       } else {
         ValueParser parser = ValueParser.ofTrimmed(types[i], style.values()).orElseThrow();
-        parsers[i] = style.inferred() ? TypeEvidence.guarding(types[i], parser) : parser;
+        parsers[i] =
+            style.inferred() ? new InferredParser(types[i], parser, style.values()) : parser;
       }
     }
     this.nullValues = style.nullValues().stream().map(String::toCharArray).toArray(char[][]::new);
     this.trim = style.trim();
+    this.canonical = new ValueParser[names.length];
+    this.canonicalStyle = TextStyle.in(style.values().zone());
     this.kinds = new byte[names.length];
     this.plains = new long[names.length];
     this.values = new Object[names.length];
@@ -86,7 +92,26 @@ public final class Cells {
 
   /** Reads one field. Quoted text is kept as it is: never trimmed, and never null. */
   public void set(int column, int start, int end, boolean quoted) {
-    ValueParser parser = parsers[column];
+    set(column, start, end, quoted, parsers[column]);
+  }
+
+  /**
+   * Reads a value that the format has spelled itself, whatever the source's patterns and
+   * separators.
+   */
+  public void setCanonical(int column, int start, int end) {
+    if (canonical[column] == null && parsers[column] != null) {
+      canonical[column] = ValueParser.ofTrimmed(types[column], canonicalStyle).orElseThrow();
+    }
+    set(column, start, end, false, canonical[column]);
+  }
+
+  /** Records that a field is no value of any type. */
+  public void misfit(int column, String message, String written) {
+    problems.add(Problem.misfit(names[column], new Misfit(message), written));
+  }
+
+  private void set(int column, int start, int end, boolean quoted, @Nullable ValueParser parser) {
     boolean literal = quoted && parser == null;
     int from = start;
     int to = end;
@@ -116,7 +141,14 @@ public final class Cells {
         kinds[column] = PLAIN;
       }
     } catch (Misfit e) {
-      misfit(column, e, new String(text, start, end - start));
+      String written = new String(text, start, end - start);
+      misfit(
+          column,
+          e.getMessage()
+              + (MEANS_NULL.matcher(written.strip()).matches()
+                  ? "; if it stands for null, set nullValue"
+                  : ""),
+          written);
     }
   }
 
@@ -128,7 +160,11 @@ public final class Cells {
   /** A string is made only when it is asked for. */
   public @Nullable Object value(int column) {
     return switch (kinds[column]) {
-      case TEXT -> strings[column].of(text, starts[column], ends[column]);
+      case TEXT -> {
+        kinds[column] = OBJECT;
+        values[column] = strings[column].of(text, starts[column], ends[column]);
+        yield values[column];
+      }
       case PLAIN -> ValueParser.box(plains[column], types[column]);
       case OBJECT -> values[column];
       default -> null;
@@ -145,14 +181,6 @@ public final class Cells {
 
   public List<Problem> problems() {
     return problems;
-  }
-
-  private void misfit(int column, Misfit misfit, String written) {
-    Misfit why =
-        MEANS_NULL.matcher(written.strip()).matches()
-            ? new Misfit(misfit.getMessage() + "; if it stands for null, set nullValue")
-            : misfit;
-    problems.add(Problem.misfit(names[column], why, written));
   }
 
   private boolean isNullValue(int from, int to) {

@@ -5,7 +5,6 @@ import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.LineNumberReader;
 import java.io.Reader;
@@ -14,8 +13,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
-import org.apache.commons.io.input.BoundedInputStream;
-import org.apache.hadoop.fs.FSDataInputStream;
 
 /** The characters of one split. Bytes that are not in the charset fail the file, by line. */
 public final class TextInput extends Reader {
@@ -42,7 +39,7 @@ public final class TextInput extends Reader {
     this.file = file;
     this.split = split;
     this.charset = Charset.forName(charset);
-    this.decoded = new InputStreamReader(bytes(), this.charset.newDecoder());
+    this.decoded = new InputStreamReader(split.open(storage, file), this.charset.newDecoder());
     this.atStart = split.start() == 0;
   }
 
@@ -90,16 +87,6 @@ public final class TextInput extends Reader {
     decoded.close();
   }
 
-  @SuppressWarnings("deprecation") // Spark 3.5 ships a commons-io that has only this constructor.
-  private InputStream bytes() throws IOException {
-    if (storage.isCompressed(file.path())) {
-      return storage.openContent(file.path());
-    }
-    FSDataInputStream stored = storage.open(file.path());
-    stored.seek(split.start());
-    return new BoundedInputStream(stored, split.end() - split.start());
-  }
-
   /** The decoder does not say where it failed, so this reads the split again to find out. */
   private long firstUndecodableLine() throws IOException {
     CharsetDecoder marking =
@@ -108,7 +95,8 @@ public final class TextInput extends Reader {
             .onMalformedInput(CodingErrorAction.REPLACE)
             .onUnmappableCharacter(CodingErrorAction.REPLACE)
             .replaceWith(UNDECODABLE);
-    try (LineNumberReader lines = new LineNumberReader(new InputStreamReader(bytes(), marking))) {
+    try (LineNumberReader lines =
+        new LineNumberReader(new InputStreamReader(split.open(storage, file), marking))) {
       int c = lines.read();
       while (c >= 0 && c != UNDECODABLE.charAt(0)) {
         c = lines.read();

@@ -44,6 +44,11 @@ public final class TextOptions {
   public static final Option<List<String>> NULL_VALUE =
       Option.strings("nullValue", "What stands for null, beside an empty field.").orElse(List.of());
 
+  public static final Option<Boolean> HEADER =
+      Option.bool("header", "Whether a line names the columns.").orElse(true);
+  public static final Option<Integer> MINIMUM_COLUMN =
+      Option.integer(
+          "minimumColumn", 1, "The fewest fields that a row may have; the rest are null.");
   public static final Option<Boolean> INFER_SCHEMA =
       Option.bool(
               "inferSchema",
@@ -65,6 +70,12 @@ public final class TextOptions {
     Map<String, Option<?>> spellings = new HashMap<>(Map.of("encoding", CHARSET));
     options.forEach(option -> spellings.put(option.name(), option));
     return spellings;
+  }
+
+  /** How the source's files are divided into lines. */
+  public static Lines.Format lines(Settings settings) {
+    return new Lines.Format(
+        settings.get(CHARSET), settings.get(SKIP_LINES), settings.find(COMMENT).orElse(null));
   }
 
   /** How the source writes numbers and times. */

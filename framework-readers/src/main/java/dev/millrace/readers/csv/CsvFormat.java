@@ -2,7 +2,9 @@ package dev.millrace.readers.csv;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.readers.chars.Headers;
 import dev.millrace.readers.chars.LineWindow;
+import dev.millrace.readers.chars.SampleRow;
 import dev.millrace.readers.chars.Splitter;
 import dev.millrace.readers.chars.TextInput;
 import dev.millrace.spi.BadFileException;
@@ -13,12 +15,10 @@ import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -57,15 +57,13 @@ record CsvFormat(
   private static final Pattern DECIMAL_COMMA =
       Pattern.compile("[0-9],([0-9]{1,2}|[0-9]{4,})\\s*$|[0-9]\\.[0-9]{3}\\.[0-9]{3}");
 
+  private static final Pattern NUMBER_WITH_COMMA =
+      Pattern.compile("\\s*-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})\\s*");
+
   /** What happens to a row with more fields than there are columns. */
   enum ExtraFields {
     REJECT,
     IGNORE
-  }
-
-  /** The declared columns that the file itself must have: those that no folder gives. */
-  List<String> ownColumns(StructType schema, InputFile file) {
-    return Arrays.stream(schema.fieldNames()).filter(name -> !file.hasInFolder(name)).toList();
   }
 
   @Override
@@ -74,8 +72,9 @@ record CsvFormat(
     if (samples.isEmpty()) {
       return new CsvLayout(this, dialects.get(0), List.of(), 0, 1, false, List.of());
     }
-    HeaderSearch.Found found = new HeaderSearch(this, file, samples).find();
-    Sample.Line line = found.line();
+    Headers headers = new Headers(file, style);
+    HeaderSearch.Found found = new HeaderSearch(this, headers, samples).find();
+    SampleRow line = found.line();
     if (line.fields().size() > TextInput.MAX_COLUMNS) {
       throw TextInput.tooWide(file.uri());
     }
@@ -89,7 +88,7 @@ record CsvFormat(
           "its header is longer than the limit of half a million characters. Check format");
     }
     Dialect dialect = found.sample().dialect();
-    List<String> names = header ? distinct(file, line.names()) : positions(file, line);
+    List<String> names = header ? headers.names(line, declared) : positions(headers, line);
     // "id, name, amount" shows that the spaces after the delimiters are layout.
     if (header
         && !trimIsSet
@@ -188,28 +187,14 @@ record CsvFormat(
         || dialects.stream().anyMatch(dialect -> line.replace(dialect.delimiter(), "").isBlank());
   }
 
-  private List<String> positions(InputFile file, Sample.Line first) {
+  private List<String> positions(Headers headers, SampleRow first) {
     return declared != null
-        ? ownColumns(declared, file)
+        ? headers.ownColumns(declared)
         : IntStream.range(0, first.fields().size()).mapToObj(i -> "_c" + i).toList();
   }
 
-  private List<String> distinct(InputFile file, List<String> names) {
-    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    ColumnNames read = declared == null ? null : ColumnNames.of(declared);
-    for (String name : names) {
-      if (!seen.add(name) && (read == null || read.indexOf(name) >= 0)) {
-        throw new BadFileException(
-            file.uri(),
-            "its header has the column \"%s\" twice. Rename one, or set skipLines = 1 and header = false"
-                .formatted(name));
-      }
-    }
-    return names;
-  }
-
   /** Some programs end every row, but not the header, with a delimiter. */
-  private static int trailingWidth(List<Sample.Line> rows, int columns) {
+  private static int trailingWidth(List<SampleRow> rows, int columns) {
     List<Integer> widths =
         rows.stream()
             .filter(row -> !row.fields().isEmpty())
@@ -218,7 +203,12 @@ record CsvFormat(
     return widths.size() > 1 && Set.copyOf(widths).size() == 1 ? widths.get(0) : 0;
   }
 
-  private boolean showDecimalComma(List<Sample.Line> rows, List<String> names) {
+  private boolean showDecimalComma(List<SampleRow> rows, List<String> names) {
+    if (infersTypes) {
+      return rows.stream()
+          .flatMap(row -> row.fields().stream())
+          .anyMatch(NUMBER_WITH_COMMA.asMatchPredicate());
+    }
     StructType schema = requireNonNullElse(declared, new StructType());
     int[] fieldOf = new ColumnNames(names).bind(List.of(schema.fieldNames()));
     return IntStream.range(0, fieldOf.length)

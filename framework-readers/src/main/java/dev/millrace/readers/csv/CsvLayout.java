@@ -1,5 +1,6 @@
 package dev.millrace.readers.csv;
 
+import dev.millrace.readers.chars.Binding;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.LineWindow;
 import dev.millrace.readers.chars.TextInput;
@@ -7,11 +8,10 @@ import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.Columns;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.List;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -35,10 +35,7 @@ record CsvLayout(
 
   @Override
   public StructType columns() {
-    return new StructType(
-        names.stream()
-            .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true))
-            .toArray(StructField[]::new));
+    return Columns.strings(names);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.millrace.readers.csv;
 
+import dev.millrace.readers.chars.Binding;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.LineWindow;
 import dev.millrace.readers.chars.TextMessages;
@@ -20,7 +21,7 @@ public final class CsvMessages extends TextMessages {
           .options().stream()
               .filter(
                   option ->
-                      !Set.of(CsvReader.HEADER, TextOptions.SKIP_LINES, TextOptions.INFER_SCHEMA)
+                      !Set.of(TextOptions.HEADER, TextOptions.SKIP_LINES, TextOptions.INFER_SCHEMA)
                           .contains(option))
               .toList();
 

@@ -31,11 +31,6 @@ public final class CsvReader implements FileReader {
   private static final Option<Character> ESCAPE =
       Option.string("escape", "What precedes a quote inside a field; by default it is doubled.")
           .map(TextOptions::character);
-  static final Option<Boolean> HEADER =
-      Option.bool("header", "Whether a line names the columns.").orElse(true);
-  private static final Option<Integer> MINIMUM_COLUMN =
-      Option.integer(
-          "minimumColumn", 1, "The fewest fields that a row may have; the rest are null.");
   private static final Option<CsvFormat.ExtraFields> EXTRA_FIELDS =
       Option.choice(
               "extraFields",
@@ -56,8 +51,8 @@ public final class CsvReader implements FileReader {
                 DELIMITER,
                 QUOTE,
                 ESCAPE,
-                HEADER,
-                MINIMUM_COLUMN,
+                TextOptions.HEADER,
+                TextOptions.MINIMUM_COLUMN,
                 EXTRA_FIELDS,
                 TextOptions.INFER_SCHEMA));
     options.addAll(TextOptions.VALUES);
@@ -109,11 +104,11 @@ public final class CsvReader implements FileReader {
         settings.get(TextOptions.CHARSET),
         dialects,
         settings.get(TextOptions.SKIP_LINES),
-        settings.get(HEADER),
-        settings.find(HEADER).isPresent(),
+        settings.get(TextOptions.HEADER),
+        settings.find(TextOptions.HEADER).isPresent(),
         schema,
         settings.get(TextOptions.INFER_SCHEMA) && schema == null,
-        settings.find(MINIMUM_COLUMN).orElse(null),
+        settings.find(TextOptions.MINIMUM_COLUMN).orElse(null),
         settings.get(EXTRA_FIELDS),
         settings.find(TextOptions.TRIM).isPresent(),
         TextOptions.style(settings, zone),

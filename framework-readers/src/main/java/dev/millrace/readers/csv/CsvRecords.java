@@ -2,6 +2,7 @@ package dev.millrace.readers.csv;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.readers.chars.Binding;
 import dev.millrace.readers.chars.CellRecords;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.support.Words;

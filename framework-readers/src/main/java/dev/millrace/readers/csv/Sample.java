@@ -1,6 +1,7 @@
 package dev.millrace.readers.csv;
 
 import dev.millrace.readers.chars.LineWindow;
+import dev.millrace.readers.chars.SampleRow;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URI;
@@ -13,41 +14,12 @@ import java.util.stream.IntStream;
  *
  * @param cut whether the file goes on beyond the text that was sampled
  */
-record Sample(Dialect dialect, List<Line> records, boolean cut) {
+record Sample(Dialect dialect, List<SampleRow> records, boolean cut) {
   private static final int RECORDS = 100;
-
-  /**
-   * One record.
-   *
-   * @param next the line after it
-   */
-  record Line(long number, long next, List<String> fields) {
-    /** How many fields it has up to the last that is not blank. */
-    int filled() {
-      int filled = fields.size();
-      while (filled > 0 && fields.get(filled - 1).isBlank()) {
-        filled--;
-      }
-      return filled;
-    }
-
-    /** Its fields as the names of columns. One that has no name is named by its position. */
-    List<String> names() {
-      return IntStream.range(0, filled())
-          .mapToObj(
-              i ->
-                  fields.get(i).isBlank()
-                      ? "_c" + i
-                      : fields
-                          .get(i)
-                          .replaceAll("^[\\s\\p{Z}]+|(?<![\\s\\p{Z}])[\\s\\p{Z}]++$", ""))
-          .toList();
-    }
-  }
 
   static Sample of(Dialect dialect, String head, boolean cut, URI file, long firstLine)
       throws IOException {
-    List<Line> records = new ArrayList<>();
+    List<SampleRow> records = new ArrayList<>();
     try (CsvScanner scanner =
         new CsvScanner(
             dialect, new LineWindow(new StringReader(head), file, firstLine), firstLine)) {
@@ -60,7 +32,7 @@ record Sample(Dialect dialect, List<Line> records, boolean cut) {
             scanner.isBroken()
                 ? List.of()
                 : IntStream.range(0, fields.kept()).mapToObj(fields::get).toList();
-        records.add(new Line(fields.line(), fields.line() + scanner.lines(), texts));
+        records.add(new SampleRow(fields.line(), fields.line() + scanner.lines(), texts));
       }
     }
     if (cut && records.size() > 1) {
@@ -70,7 +42,7 @@ record Sample(Dialect dialect, List<Line> records, boolean cut) {
   }
 
   /** The records after the one at this index. */
-  List<Line> after(int index) {
+  List<SampleRow> after(int index) {
     return records.subList(index + 1, records.size());
   }
 }

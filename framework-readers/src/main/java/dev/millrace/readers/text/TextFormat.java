@@ -2,26 +2,20 @@ package dev.millrace.readers.text;
 
 import dev.millrace.readers.chars.CellRecords;
 import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.LineWindow;
-import dev.millrace.readers.chars.Splitter;
-import dev.millrace.readers.chars.TextInput;
+import dev.millrace.readers.chars.Lines;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.TextStyle;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** Lines as records. */
-record TextFormat(String charset, int skipLines, @Nullable Character comment, Cells.Style cells)
-    implements RecordFormat {
+record TextFormat(Lines.Format lines, Cells.Style cells) implements RecordFormat {
   @Override
   public TextStyle style() {
     return cells.values();
@@ -29,10 +23,10 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
-    return new Lines(this, Splitter.byLines(storage, file, charset, skipLines + 1L, splitSize));
+    return new TextLayout(this, lines.splits(storage, file, splitSize));
   }
 
-  private record Lines(TextFormat format, List<Split> splits) implements Layout {
+  private record TextLayout(TextFormat format, List<Split> splits) implements Layout {
     @Override
     public StructType columns() {
       return WholeMessages.COLUMNS;
@@ -51,70 +45,44 @@ record TextFormat(String charset, int skipLines, @Nullable Character comment, Ce
             "a line of text is one column, and schema has %s. Declare one, or use format = csv"
                 .formatted(own.length));
       }
-      LineWindow window =
-          new LineWindow(
-              new TextInput(storage, file, split, format.charset()), file.uri(), split.line());
       return new Records(
-          format,
-          window::line,
-          window,
-          new Cells(schema, format.cells()),
-          own[0],
-          Math.max(split.line() - 1, format.skipLines()));
+          format.lines().open(storage, file, split), new Cells(schema, format.cells()), own[0]);
     }
   }
 
-  /** The text of a line, or null after the last. */
-  interface Text {
-    @Nullable String line(long number) throws IOException;
-  }
-
   static final class Records extends CellRecords {
-    private final TextFormat format;
-    private final Text lines;
-    private final Closeable source;
-
+    private final Lines lines;
     private final int column;
-    private long line;
-    private String raw = "";
 
-    Records(
-        TextFormat format, Text lines, Closeable source, Cells cells, int column, long lineBefore) {
+    Records(Lines lines, Cells cells, int column) {
       super(cells);
-      this.format = format;
       this.lines = lines;
-      this.source = source;
-
       this.column = column;
-      this.line = lineBefore;
     }
 
     @Override
     public boolean next() throws IOException {
-      for (String text = lines.line(++line); text != null; text = lines.line(++line)) {
-        if (!text.isBlank() && !Objects.equals(format.comment(), text.charAt(0))) {
-          raw = text;
-          cells.begin(text.toCharArray());
-          cells.set(column, 0, text.length(), false);
-          return true;
-        }
+      if (!lines.next()) {
+        return false;
       }
-      return false;
+      cells.begin(lines.text().toCharArray());
+      cells.set(column, 0, lines.text().length(), false);
+      return true;
     }
 
     @Override
     public long line() {
-      return line;
+      return lines.number();
     }
 
     @Override
     public String raw() {
-      return raw;
+      return lines.text();
     }
 
     @Override
     public void close() throws IOException {
-      source.close();
+      lines.close();
     }
   }
 }

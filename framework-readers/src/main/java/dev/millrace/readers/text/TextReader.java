@@ -42,10 +42,6 @@ public final class TextReader implements FileReader {
             TextOptions.style(settings, zone),
             settings.get(TextOptions.NULL_VALUE),
             settings.find(TextOptions.TRIM).orElse(false));
-    return new TextFormat(
-        settings.get(TextOptions.CHARSET),
-        settings.get(TextOptions.SKIP_LINES),
-        settings.find(TextOptions.COMMENT).orElse(null),
-        style);
+    return new TextFormat(TextOptions.lines(settings), style);
   }
 }

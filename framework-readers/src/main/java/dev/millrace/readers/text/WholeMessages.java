@@ -7,7 +7,6 @@ import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import java.time.ZoneId;
-import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -38,10 +37,6 @@ public final class WholeMessages extends TextMessages {
   @Override
   protected TextDecoder openText(StructType schema) {
     Cells cells = new Cells(schema, format.cells());
-    return text -> {
-      Iterator<String> once = List.of(text).iterator();
-      return new TextFormat.Records(
-          format, line -> once.hasNext() ? once.next() : null, () -> {}, cells, 0, 0);
-    };
+    return text -> new TextFormat.Records(format.lines().of(text), cells, 0);
   }
 }

@@ -38,8 +38,11 @@ public final class CsvWriter implements FileWriter {
 
   @Override
   public Writing configure(Settings settings) {
-    return new CsvWriting(
-        new SparkWriting(name(), RFC_4180, settings).withDefaults(SparkWriting.EXACT_TIMES),
-        settings.get(ESCAPE_FORMULAS));
+    SparkWriting spark =
+        new SparkWriting(name(), RFC_4180, settings).withDefaults(SparkWriting.EXACT_TIMES);
+    if (spark.option("lineSep").filter(String::isEmpty).isPresent()) {
+      settings.refuse(SparkWriting.OPTIONS, "an empty lineSep would join all rows. Remove it");
+    }
+    return new CsvWriting(spark, settings.get(ESCAPE_FORMULAS));
   }
 }

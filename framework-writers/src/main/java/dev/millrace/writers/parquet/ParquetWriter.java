@@ -21,6 +21,8 @@ public final class ParquetWriter implements FileWriter {
 
   @Override
   public Writing configure(Settings settings) {
-    return new SparkWriting(name(), Map.of(), settings);
+    // Few readers use these statistics, and gathering them costs time for every value.
+    return new SparkWriting(
+        ParquetFiles.class.getName(), Map.of("parquet.size.statistics.enabled", "false"), settings);
   }
 }

@@ -1,4 +1,4 @@
-package dev.millrace.readers.csv;
+package dev.millrace.readers.chars;
 
 import dev.millrace.validation.ColumnNames;
 import java.util.Arrays;
@@ -8,23 +8,23 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Which field of a file holds each column, going by the names in its header. */
-final class Binding {
+public final class Binding {
   private final List<String> columns;
   private final List<String> header;
   private final int[] fields;
 
-  Binding(List<String> columns, List<String> header) {
+  public Binding(List<String> columns, List<String> header) {
     this.columns = columns;
     this.header = header;
     this.fields = new ColumnNames(header).bind(columns);
   }
 
   /** For each column its field, or -1. */
-  int[] fields() {
+  public int[] fields() {
     return fields.clone();
   }
 
-  List<String> missing() {
+  public List<String> missing() {
     return IntStream.range(0, fields.length)
         .filter(i -> fields[i] < 0)
         .mapToObj(columns::get)
@@ -32,7 +32,7 @@ final class Binding {
   }
 
   /** The names in the header that no column reads. */
-  Set<String> unread() {
+  public Set<String> unread() {
     Set<String> unread = new LinkedHashSet<>(header);
     Arrays.stream(fields)
         .filter(field -> field >= 0)

@@ -1,0 +1,56 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MariaDbOutputIT extends JdbcServerContract {
+  private static DatabaseServer server;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws IOException {
+    server = DatabaseServer.mariaDb(folder);
+  }
+
+  @AfterAll
+  static void stop() {
+    Optional.ofNullable(server).ifPresent(DatabaseServer::close);
+  }
+
+  @Override
+  String url() {
+    return server.url();
+  }
+
+  @Override
+  void refuseWhenPublishing() throws SQLException {
+    execute(
+        "create trigger refuse before insert on @ for each row if (select sequence_number from"
+            + " millrace_marks where written_by like '% @') > 1 then signal sqlstate '45000'; end"
+            + " if");
+  }
+
+  @Override
+  void stopRefusing() throws SQLException {
+    execute("drop trigger refuse");
+  }
+
+  @Test
+  void timestampColumnGetsTheInstantAndATableWithoutTransactionsIsRefused() throws SQLException {
+    execute("create table @ (seen timestamp null) engine = MyISAM");
+    project.write("in/a.csv", "seen\n1970-01-02T00:00Z");
+
+    assertThat(run("schema = \"seen timestamp\"", "").failedWith(1)).contains("InnoDB");
+    execute("alter table @ engine = InnoDB");
+    run("schema = \"seen timestamp\"", "").succeeded();
+
+    assertThat(query("select unix_timestamp(seen) from @")).containsExactly("86400");
+  }
+}

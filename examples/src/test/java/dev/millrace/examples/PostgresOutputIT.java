@@ -1,0 +1,66 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PostgresOutputIT extends JdbcServerContract {
+  private static DatabaseServer server;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws IOException {
+    server = DatabaseServer.postgres(folder);
+  }
+
+  @AfterAll
+  static void stop() {
+    Optional.ofNullable(server).ifPresent(DatabaseServer::close);
+  }
+
+  @Override
+  String url() {
+    return server.url();
+  }
+
+  @Override
+  void refuseWhenPublishing() throws SQLException {
+    execute(
+        "create function refuse_@() returns trigger language plpgsql as $$ begin if (select"
+            + " sequence_number from millrace_marks where written_by like '% @') > 1 then raise"
+            + " 'no'; end if; return new; end $$");
+    execute("create trigger refuse before insert on @ for each row execute function refuse_@()");
+  }
+
+  @Override
+  void stopRefusing() throws SQLException {
+    execute("drop trigger refuse on @");
+  }
+
+  @Test
+  void textFitsItsOwnTypesAnInstantStaysOneAndADeferredConstraintIsFoundInTime()
+      throws SQLException {
+    execute(
+        "create schema sales; create table sales.@ (id uuid unique deferrable initially deferred,"
+            + " tags jsonb, seen timestamptz)");
+    String row =
+        "{\"id\":\"00000000-0000-0000-0000-000000000001\",\"tags\":[\"a\"],\"seen\":\"2024-01-31T08:00Z\"}\n";
+    String source = "format = json, schema = \"id string, tags array<string>, seen timestamp\"";
+
+    project.write("in/a.json", row + row);
+    assertThat(run(source, "table = Sales." + table).failedWith(1))
+        .contains("unique")
+        .doesNotContain("is decided");
+    project.write("in/a.json", row);
+    run(source, "table = Sales." + table).succeeded();
+
+    assertThat(query("select tags ->> 0, seen at time zone 'UTC' from sales.@"))
+        .containsExactly("a|2024-01-31 08:00:00");
+  }
+}

@@ -1,0 +1,82 @@
+package dev.millrace.internal.config;
+
+import static java.util.stream.Collectors.joining;
+
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Values;
+import dev.millrace.support.Secret;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Mask;
+import dev.millrace.validation.Masks;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A source's {@code mask} block, with the key of its hashes. */
+public record MaskConfig(Map<String, Mask> byColumn, Optional<Secret> key) {
+  public static final MaskConfig NONE = new MaskConfig(Map.of(), Optional.empty());
+
+  /** With a shorter key, anyone who knows one value could find it by trying. */
+  private static final int SHORTEST_KEY = 16;
+
+  private static final Option<ConfigObject> MASK =
+      Block.option("mask", "For each column to hide, its mask.");
+  private static final Secret.Keys KEY = Secret.Keys.of("maskKey", "key of the hash mask");
+
+  /** The schema is null where the columns are not known before the run. */
+  static MaskConfig read(Block block, @Nullable StructType schema) {
+    Map<String, Mask> masks = new LinkedHashMap<>();
+    for (Map.Entry<String, ConfigValue> entry : block.child(MASK).entries()) {
+      try {
+        masks.put(
+            entry.getKey(),
+            Mask.parse(
+                Values.items(entry.getValue()).stream().map(Values::text).collect(joining(","))));
+        if (schema != null) {
+          ValidationConfig.field(schema, entry.getKey());
+        }
+      } catch (IllegalArgumentException e) {
+        block.refuse(entry.getValue(), "mask for \"" + entry.getKey() + "\": " + e.getMessage());
+      }
+    }
+    MaskConfig config = new MaskConfig(masks, KEY.find(block));
+    if (config.hashes() && config.key().isEmpty()) {
+      block.refuse(
+          MASK,
+          "hash needs a key. Set maskKey = ${NAME} from the environment, maskKeyFile or"
+              + " maskKeyAlias");
+    }
+    return config;
+  }
+
+  /**
+   * The masks for a run's rows. A mask that finds no column fails the run: its values may have come
+   * under another name.
+   */
+  public Masks masks(String source, StructType columns, boolean hasRows, Configuration hadoop) {
+    for (String column : byColumn.keySet()) {
+      if (hasRows && !columns.isEmpty() && Columns.find(columns, column).isEmpty()) {
+        throw new MillraceException(
+            "Source \"%s\" has no column \"%s\" to mask. Correct mask, or declare a schema."
+                .formatted(source, column));
+      }
+    }
+    String secret = hashes() ? key.orElseThrow().reveal(hadoop) : "";
+    if (hashes() && secret.length() < SHORTEST_KEY) {
+      throw new MillraceException(
+          "The maskKey of source \"%s\" could be guessed. Give one of at least %s characters."
+              .formatted(source, SHORTEST_KEY));
+    }
+    return new Masks(byColumn, secret);
+  }
+
+  private boolean hashes() {
+    return byColumn.values().stream().anyMatch(mask -> mask.kind() == Mask.Kind.HASH);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.millrace.internal.spark;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.BadFileException;
+import dev.millrace.support.Failures;
+import dev.millrace.support.typed.PlannedFiles;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkThrowable;
+
+/** Parsers and Spark quote the value that they fail on. With masks, such a failure is reworded. */
+final class Discretion {
+  private static final String WHY = ", whose details are hidden because the source has masks";
+
+  private Discretion() {}
+
+  /** A failure that says the same in general, with no text from the input and no cause. */
+  @SuppressWarnings("deprecation") // Spark 3.5 has only this name for an error's condition.
+  static RuntimeException reword(Exception failure) {
+    Throwable cause = Failures.innermost(failure);
+    String kind =
+        cause instanceof SparkThrowable spark && spark.getErrorClass() != null
+            ? spark.getErrorClass()
+            : cause.getClass().getSimpleName();
+    Optional<BadFileException> bad =
+        Optional.ofNullable(ExceptionUtils.throwableOfType(failure, BadFileException.class))
+            .or(() -> PlannedFiles.blame(failure));
+    if (bad.isEmpty()) {
+      return cause instanceof MillraceException worded
+          ? worded
+          : new MillraceException(
+              "%s%s. Check that no expect can raise an error, as a cast or a division can."
+                  .formatted(kind, WHY));
+    }
+    BadFileException reworded =
+        new BadFileException(
+            bad.get().file(),
+            bad.get().getCause() == null
+                ? String.valueOf(bad.get().getMessage())
+                : kind + WHY + ". Mend the file, or check format");
+    Arrays.stream(bad.get().getSuppressed())
+        .map(other -> reword((Exception) other))
+        .forEach(reworded::addSuppressed);
+    return reworded;
+  }
+}

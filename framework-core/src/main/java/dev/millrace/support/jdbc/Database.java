@@ -1,0 +1,65 @@
+package dev.millrace.support.jdbc;
+
+import dev.millrace.MillraceException;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Opens connections to one database. It can be sent to executors. */
+public final class Database implements Serializable {
+  private final String url;
+  private final @Nullable String driver;
+  private final Properties properties = new Properties();
+
+  Database(String url, @Nullable String driver, Map<String, String> properties) {
+    this.url = url;
+    this.driver = driver;
+    this.properties.putAll(properties);
+  }
+
+  /** JDBC's own registry does not offer a driver whose jar was added after the start. */
+  static Optional<Driver> driverFor(String url, @Nullable String name) {
+    try {
+      List<Driver> drivers =
+          name == null
+              ? ServiceLoader.load(Driver.class).stream().map(ServiceLoader.Provider::get).toList()
+              : List.of(
+                  Class.forName(name, true, Thread.currentThread().getContextClassLoader())
+                      .asSubclass(Driver.class)
+                      .getConstructor()
+                      .newInstance());
+      for (Driver candidate : drivers) {
+        if (candidate.acceptsURL(url)) {
+          return Optional.of(candidate);
+        }
+      }
+      return Optional.empty();
+    } catch (ReflectiveOperationException | ClassCastException | SQLException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** A connection on which each statement commits itself. */
+  public Session connect() throws SQLException {
+    Connection connection =
+        driverFor(url, driver)
+            .orElseThrow(
+                () ->
+                    new MillraceException(
+                        "No JDBC driver accepts " + url + ". Give its jar with --jars."))
+            .connect(url, (Properties) properties.clone());
+    try {
+      return new Session(connection);
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+}

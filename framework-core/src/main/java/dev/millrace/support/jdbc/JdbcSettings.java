@@ -1,0 +1,78 @@
+package dev.millrace.support.jdbc;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Site;
+import dev.millrace.support.Secret;
+import dev.millrace.support.Secrets;
+import java.net.URL;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** How a config says to reach a database. */
+public final class JdbcSettings {
+  public static final Option<String> URL =
+      Option.string("url", "The JDBC URL, without a password.").map(JdbcSettings::url).secret();
+
+  private static final Option<String> DRIVER =
+      Option.string("driver", "The driver's class; by default whichever accepts the URL.");
+  private static final Option<String> USER = Option.string("user", "The database user.");
+  private static final Secret.Keys PASSWORD = Secret.Keys.of("password", "user's password");
+  private static final Option<Map<String, String>> PROPERTIES =
+      Option.properties("properties", "Further settings for the driver.").secret();
+
+  /** All of its keys. */
+  public static final List<Option<?>> OPTIONS =
+      List.of(URL, DRIVER, USER, PASSWORD.value(), PASSWORD.file(), PASSWORD.alias(), PROPERTIES);
+
+  private final String url;
+  private final @Nullable String driver;
+  private final Map<String, String> properties;
+  private final Optional<Secret> password;
+  private final Site site;
+
+  public JdbcSettings(Settings settings, Site site) {
+    this.url = settings.require(URL).orElse("");
+    this.driver = settings.find(DRIVER).orElse(null);
+    this.properties = new HashMap<>(settings.get(PROPERTIES));
+    this.password = PASSWORD.find(settings);
+    this.site = site;
+    settings.find(USER).ifPresent(user -> properties.put("user", user));
+    if (!url.isEmpty() && Database.driverFor(url, driver).isEmpty()) {
+      settings.refuse(
+          driver == null ? URL : DRIVER,
+          "no JDBC driver on the classpath accepts the url. Correct it, or give the driver's jar"
+              + " with --jars");
+    }
+  }
+
+  public String url() {
+    return url;
+  }
+
+  /** A database, with today's credentials. */
+  public Database at(String storedUrl) {
+    Map<String, String> all = new HashMap<>(properties);
+    Configuration hadoop = new Configuration();
+    site.hadoopConf().forEach(hadoop::set);
+    password.ifPresent(secret -> all.put("password", secret.reveal(hadoop)));
+    return new Database(storedUrl, driver, all);
+  }
+
+  private static String url(String text) {
+    if (!text.startsWith("jdbc:")) {
+      throw new IllegalArgumentException(
+          "expected a URL such as \"jdbc:postgresql://host/database\"");
+    }
+    // Oracle writes user/password@host.
+    if (Secrets.isSecret("", text) || text.matches("[^@]*:[^:/@]+/[^/@]+@.*")) {
+      throw new IllegalArgumentException(
+          "a URL is shown and stored, so it may hold no secret. Use password or properties");
+    }
+    return text;
+  }
+}

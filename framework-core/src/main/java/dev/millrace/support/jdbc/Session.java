@@ -1,0 +1,148 @@
+package dev.millrace.support.jdbc;
+
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One connection, on which values keep their meaning whatever the JVM's or the server's time zone.
+ */
+public final class Session implements AutoCloseable {
+  private static final Set<String> NO_SUCH_TABLE =
+      Set.of("42P01", "42S02", "42S03", "42S04", "42X05", "42704", "S0002");
+  private static final int ORACLE_NO_SUCH_TABLE = 942;
+
+  private final Connection connection;
+  private final DatabaseMetaData about;
+  private final Product product;
+
+  /** The databases whose own SQL is known. */
+  public enum Product {
+    POSTGRESQL,
+    MYSQL,
+    OTHER
+  }
+
+  /** A column of a table, with its type as JDBC numbers it and as the database names it. */
+  public record Column(String name, int type, String typeName, int precision, int scale)
+      implements Serializable {}
+
+  Session(Connection connection) throws SQLException {
+    this.connection = connection;
+    this.about = connection.getMetaData();
+    this.product =
+        switch (about.getDatabaseProductName()) {
+          case "PostgreSQL" -> Product.POSTGRESQL;
+          case "MySQL", "MariaDB" -> Product.MYSQL;
+          default -> Product.OTHER;
+        };
+    connection.setAutoCommit(true);
+    if (product == Product.MYSQL) {
+      // Without the strict mode it would cut a value to fit.
+      update("SET time_zone = '+00:00', sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
+    }
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  public Product product() {
+    return product;
+  }
+
+  /** Exactly this name, as SQL. */
+  public String quote(String name) throws SQLException {
+    String mark = about.getIdentifierQuoteString();
+    return mark + name.replace(mark, mark + mark) + mark;
+  }
+
+  /**
+   * A name as the database stores it: one in double quotes as it is, any other in the database's
+   * letter case.
+   */
+  public String stored(String name) throws SQLException {
+    if (name.length() > 1 && name.startsWith("\"") && name.endsWith("\"")) {
+      return name.substring(1, name.length() - 1).replace("\"\"", "\"");
+    }
+    return about.storesUpperCaseIdentifiers()
+        ? name.toUpperCase(Locale.ROOT)
+        : about.storesLowerCaseIdentifiers() ? name.toLowerCase(Locale.ROOT) : name;
+  }
+
+  /** The columns of a table, given as SQL, if it exists. No transaction may be open. */
+  public Optional<List<Column>> columns(String table) throws SQLException {
+    try (PreparedStatement query =
+            connection.prepareStatement("SELECT * FROM " + table + " WHERE 1 = 0");
+        ResultSet none = query.executeQuery()) {
+      ResultSetMetaData fields = none.getMetaData();
+      List<Column> columns = new ArrayList<>();
+      for (int i = 1; i <= fields.getColumnCount(); i++) {
+        columns.add(
+            new Column(
+                fields.getColumnLabel(i),
+                fields.getColumnType(i),
+                fields.getColumnTypeName(i),
+                fields.getPrecision(i),
+                fields.getScale(i)));
+      }
+      return Optional.of(columns);
+    } catch (SQLException e) {
+      if (NO_SUCH_TABLE.contains(String.valueOf(e.getSQLState()))
+          || e.getErrorCode() == ORACLE_NO_SUCH_TABLE) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** Runs a statement, and gives the number of rows that it changed. */
+  public long update(String sql, Object... values) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, values)) {
+      return statement.executeLargeUpdate();
+    }
+  }
+
+  /** The first row of a query, as text. */
+  public Optional<List<String>> first(String sql, Object... values) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, values)) {
+      statement.setMaxRows(1);
+      try (ResultSet rows = statement.executeQuery()) {
+        List<String> row = new ArrayList<>();
+        for (int i = 1, count = rows.next() ? rows.getMetaData().getColumnCount() : 0;
+            i <= count;
+            i++) {
+          row.add(String.valueOf(rows.getString(i)));
+        }
+        return Optional.of(row).filter(it -> !it.isEmpty());
+      }
+    }
+  }
+
+  /** Rolls back what is not committed. Some drivers would commit it. */
+  @Override
+  public void close() throws SQLException {
+    try (connection) {
+      if (!connection.isClosed() && !connection.getAutoCommit()) {
+        connection.rollback();
+      }
+    }
+  }
+
+  private PreparedStatement prepare(String sql, Object... values) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int i = 0; i < values.length; i++) {
+      statement.setObject(i + 1, values[i]);
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.millrace.readers.cobol;
+
+import dev.millrace.spi.BadFileException;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.TextStyle;
+import java.io.IOException;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.types.StructType;
+
+/** A source's settings for COBOL records. */
+record CobolFormat(
+    Item.Group record,
+    Shape shape,
+    StructType knownColumns,
+    Choices choices,
+    Occurs occurs,
+    Framing framing)
+    implements RecordFormat {
+
+  /** What a record stores of an OCCURS DEPENDING ON. */
+  enum Occurs {
+    /** Every element, used or not. */
+    FULL,
+    /** The used ones. */
+    USED,
+    /** The used ones, with padding at the record's end. */
+    PADDED
+  }
+
+  /** Whether nothing but a record's own counters says where it ends. */
+  boolean isSelfSized() {
+    return framing.isFixed()
+        && occurs == Occurs.USED
+        && record
+            .all()
+            .anyMatch(item -> item instanceof Item.Table table && table.counter() != null);
+  }
+
+  @Override
+  public TextStyle style() {
+    return TextStyle.in(ZoneOffset.UTC);
+  }
+
+  @Override
+  public Layout survey(Storage storage, InputFile file, long splitSize) {
+    if (!framing.isFixed() || isSelfSized() || storage.isCompressed(file.path())) {
+      return new CobolLayout(this, List.of(Split.whole(file)));
+    }
+    int length = framing.length();
+    if (file.size() % length != 0) {
+      throw new BadFileException(
+          file.uri(),
+          "its %s are no whole number of records of %s. Check recordFormat, recordLength, occursLayout, binaryFormat and the copybook"
+              .formatted(Words.count(file.size(), "byte"), length));
+    }
+    long step = (splitSize / length + 1) * length;
+    return new CobolLayout(
+        this,
+        LongStream.iterate(0, start -> start < file.size(), start -> start + step)
+            .mapToObj(
+                start -> new Split(start, Math.min(file.size(), start + step), start / length + 1))
+            .toList());
+  }
+
+  private record CobolLayout(CobolFormat format, List<Split> splits) implements Layout {
+    @Override
+    public StructType columns() {
+      return format.knownColumns();
+    }
+
+    @Override
+    public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
+        throws IOException {
+      return new CobolRecords(
+          format,
+          new RecordBytes(format.framing(), file.uri(), split.open(storage, file), split.line()));
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.millrace.readers.cobol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.support.Words;
+import dev.millrace.support.records.RecordReading;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads binary records by a COBOL copybook. */
+public final class CobolReader implements FileReader {
+  private static final Option<String> COPYBOOK =
+      Option.string("copybook", "A local file that holds the copybook, or its text.")
+          .map(CobolReader::text);
+  private static final Option<Tokens.Margins> COPYBOOK_FORMAT =
+      Option.choice(
+          "copybookFormat",
+          Tokens.Margins.class,
+          "Which columns count: 7 to 72, from 7 on, or all.");
+  private static final Option<String> CODE_PAGE =
+      Option.string(
+              "codePage",
+              "The character set of text; by default cp037 for a mainframe, else ISO-8859-1.")
+          .map(CobolReader::codePage);
+  private static final Option<Framing.Kind> RECORD_FORMAT =
+      Option.choice(
+              "recordFormat",
+              Framing.Kind.class,
+              "Fixed records, or variable ones with descriptor words.")
+          .orElse(Framing.Kind.F);
+  private static final Option<Integer> RECORD_LENGTH =
+      Option.integer(
+          "recordLength", 1, "The length of fixed records that are longer than the copybook.");
+  private static final Option<Framing.Order> DESCRIPTOR_ORDER =
+      Option.choice(
+              "descriptorOrder", Framing.Order.class, "How a descriptor word holds its length.")
+          .orElse(Framing.Order.BIG_ENDIAN);
+  private static final Option<Boolean> COUNTS_ITSELF =
+      Option.bool(
+              "descriptorCountsItself", "Whether that length includes the word's own four bytes.")
+          .orElse(true);
+  private static final Option<Machine> BINARY_FORMAT =
+      Option.choice("binaryFormat", Machine.class, "The kind of system that wrote the numbers.")
+          .orElse(Machine.MAINFRAME);
+  private static final Option<FieldValues.Floats> FLOAT_FORMAT =
+      Option.choice(
+          "floatFormat",
+          FieldValues.Floats.class,
+          "How COMP-1 and COMP-2 are stored; by default ibm for a mainframe.");
+  private static final Option<CobolFormat.Occurs> OCCURS_LAYOUT =
+      Option.choice(
+          "occursLayout",
+          CobolFormat.Occurs.class,
+          "What is stored of an OCCURS DEPENDING ON; by default full in fixed records, else used.");
+  private static final Option<Map<String, String>> REDEFINES =
+      Option.properties(
+          "redefines", "For a field, the alternatives that each of its values chooses.");
+  private static final Option<Boolean> TREE =
+      Option.bool("tree", "Whether groups become structs.").orElse(false);
+  private static final Option<String> PREFIX =
+      Option.string("prefix", "What is taken off the start of each name.").orElse("");
+  private static final Option<FieldValues.NumberTypes> NUMBER =
+      Option.choice("number", FieldValues.NumberTypes.class, "The type of numbers.")
+          .orElse(FieldValues.NumberTypes.MIXED);
+  private static final Option<String> EMPTY_VALUE =
+      Option.string(
+          "emptyValue", "The value of text that is all spaces or low values; by default null.");
+
+  @Override
+  public String name() {
+    return "cobol";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(
+        COPYBOOK,
+        COPYBOOK_FORMAT,
+        CODE_PAGE,
+        RECORD_FORMAT,
+        RECORD_LENGTH,
+        DESCRIPTOR_ORDER,
+        COUNTS_ITSELF,
+        BINARY_FORMAT,
+        FLOAT_FORMAT,
+        OCCURS_LAYOUT,
+        REDEFINES,
+        TREE,
+        PREFIX,
+        NUMBER,
+        EMPTY_VALUE);
+  }
+
+  @Override
+  public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
+    if (schema != null) {
+      settings.refuse(
+          SCHEMA, "the copybook gives the columns. Remove schema, and cast in a transaction");
+    }
+    Machine machine = settings.get(BINARY_FORMAT);
+    boolean mainframe = machine == Machine.MAINFRAME;
+    Shape shape =
+        new Shape(
+            settings.get(TREE),
+            settings.get(PREFIX).toUpperCase(Locale.ROOT).replace('_', '-'),
+            new FieldValues.Style(
+                settings.find(CODE_PAGE).orElse(mainframe ? "IBM037" : "ISO-8859-1"),
+                machine,
+                settings
+                    .find(FLOAT_FORMAT)
+                    .orElse(mainframe ? FieldValues.Floats.IBM : FieldValues.Floats.IEEE),
+                settings.get(NUMBER),
+                settings.find(EMPTY_VALUE).orElse(null)));
+    Optional<Tokens.Margins> margins = settings.find(COPYBOOK_FORMAT);
+    Optional<Item.Group> parsed =
+        settings
+            .require(COPYBOOK)
+            .flatMap(
+                text -> checked(settings, COPYBOOK, () -> Copybook.parse(text, margins, machine)));
+    Item.Group record = parsed.orElse(new Item.Group("", 0, 1, List.of()));
+    Map<String, String> redefines = settings.get(REDEFINES);
+    Framing framing = framing(settings, record);
+    return new RecordReading(
+        new CobolFormat(
+            record,
+            shape,
+            checked(settings, COPYBOOK, () -> shape.columns(record)).orElse(new StructType()),
+            parsed
+                .flatMap(it -> checked(settings, REDEFINES, () -> Choices.of(redefines, it)))
+                .orElse(new Choices(List.of())),
+            settings
+                .find(OCCURS_LAYOUT)
+                .orElse(framing.isFixed() ? CobolFormat.Occurs.FULL : CobolFormat.Occurs.USED),
+            framing),
+        null);
+  }
+
+  private static Framing framing(Settings settings, Item.Group record) {
+    Optional<Integer> length = settings.find(RECORD_LENGTH);
+    Framing framing =
+        new Framing(
+            settings.get(RECORD_FORMAT),
+            length.orElse(record.size()),
+            settings.get(DESCRIPTOR_ORDER),
+            settings.get(COUNTS_ITSELF));
+    if (length.isPresent()
+        && (!framing.isFixed() || length.get() < record.size() || length.get() > Item.MAX_SIZE)) {
+      settings.refuse(
+          RECORD_LENGTH,
+          "recordLength is for fixed records, from the copybook's %s up to 16 MB. Correct or remove it"
+              .formatted(Words.count(record.size(), "byte")));
+    }
+    return framing;
+  }
+
+  private static <T> Optional<T> checked(Settings settings, Option<?> at, Supplier<T> reading) {
+    try {
+      return Optional.of(reading.get());
+    } catch (IllegalArgumentException e) {
+      settings.refuse(at, String.valueOf(e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  /** Only comments and literals have characters beyond ASCII, so any byte may stand there. */
+  private static String text(String given) {
+    if (given.contains("\n") || given.strip().matches("[0-9]{1,2}\\s.*\\.")) {
+      return given;
+    }
+    Path file = Path.of(given).toAbsolutePath();
+    try {
+      return new String(Files.readAllBytes(file), UTF_8).replace("\uFEFF", "");
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "cannot read %s. For a file beside the config, start with ${configDir}/".formatted(file),
+          e);
+    }
+  }
+
+  private static String codePage(String name) {
+    try {
+      Charset charset = Charset.forName(name.matches("[0-9]+") ? "cp" + name : name);
+      if (charset.canEncode() && "0 ".getBytes(charset).length == 2) {
+        return charset.name();
+      }
+      throw new IllegalArgumentException("its digits are not one byte each");
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "expected a code page such as cp037, cp273, cp1047 or ISO-8859-1", e);
+    }
+  }
+}

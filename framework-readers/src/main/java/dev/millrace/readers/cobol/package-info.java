@@ -1,0 +1,5 @@
+/** Binary records that a COBOL copybook describes. */
+@NullMarked
+package dev.millrace.readers.cobol;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,118 @@
+package dev.millrace.readers.excel;
+
+import dev.millrace.readers.chars.Cells;
+import dev.millrace.readers.chars.Headers;
+import dev.millrace.readers.chars.SampleRow;
+import dev.millrace.readers.chars.TextInput;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.TextStyle;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's settings for workbooks.
+ *
+ * @param sheet null for the first
+ */
+record ExcelFormat(
+    @Nullable String sheet,
+    Area area,
+    boolean header,
+    boolean headerIsSet,
+    @Nullable StructType declared,
+    Cells.Style cells)
+    implements RecordFormat {
+  private static final int SAMPLE = 100;
+
+  /**
+   * One workbook, as its survey found it.
+   *
+   * @param names the column that each cell of a row holds
+   */
+  record SheetLayout(ExcelFormat format, List<String> names, long firstRow, List<Split> splits)
+      implements Layout {
+    @Override
+    public StructType columns() {
+      return Columns.strings(names);
+    }
+
+    @Override
+    public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
+        throws IOException {
+      return new ExcelRecords(
+          this, new SheetRows(storage, file, format.sheet(), format.area()), schema);
+    }
+  }
+
+  @Override
+  public TextStyle style() {
+    return cells.values();
+  }
+
+  @Override
+  public boolean infersTypes() {
+    return cells.inferred();
+  }
+
+  @Override
+  public List<String> nullValues() {
+    return cells.nullValues();
+  }
+
+  @Override
+  public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
+    List<SampleRow> sample = new ArrayList<>();
+    try (SheetRows rows = new SheetRows(storage, file, sheet, area)) {
+      while (sample.size() <= SAMPLE && rows.next()) {
+        sample.add(new SampleRow(rows.number(), rows.number() + 1, rows.texts()));
+      }
+    }
+    if (sample.isEmpty()) {
+      return new SheetLayout(this, List.of(), 1, List.of());
+    }
+    Headers headers = new Headers(file, style());
+    int index = header ? headerIn(sample, headers) : -1;
+    List<String> names =
+        new ArrayList<>(
+            header
+                ? headers.names(sample.get(index), declared)
+                : declared == null ? List.of() : headers.ownColumns(declared));
+    int width =
+        sample.stream().skip(index + 1L).mapToInt(row -> row.fields().size()).max().orElse(0);
+    if (Math.max(width, names.size()) > TextInput.MAX_COLUMNS) {
+      throw TextInput.tooWide(file.uri());
+    }
+    while (declared == null && names.size() < width) {
+      names.add("_c" + names.size());
+    }
+    return new SheetLayout(
+        this, names, header ? sample.get(index).next() : 1, List.of(Split.whole(file)));
+  }
+
+  private int headerIn(List<SampleRow> sample, Headers headers) {
+    StructType schema = declared;
+    if (schema == null) {
+      headers.requireNoTitle(sample, "name each column, or set range");
+      if (!headerIsSet) {
+        headers.requireOnlyNames(sample.get(0));
+      }
+      return 0;
+    }
+    int index =
+        IntStream.range(0, sample.size())
+            .boxed()
+            .min(Comparator.comparingInt(i -> headers.missing(schema, sample.get(i)).size()))
+            .orElseThrow();
+    headers.require(schema, sample, index, "sheet");
+    return index;
+  }
+}

@@ -1,0 +1,5 @@
+/** Excel workbooks, through Apache POI. */
+@NullMarked
+package dev.millrace.readers.excel;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,85 @@
+package dev.millrace.readers.fixed;
+
+import dev.millrace.MillraceException;
+import dev.millrace.readers.chars.Binding;
+import dev.millrace.readers.chars.Cells;
+import dev.millrace.readers.chars.Lines;
+import dev.millrace.spi.InputFile;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.TextStyle;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A source's settings for fixed-width text.
+ *
+ * @param length of a whole line, or {@link Slot#OPEN}
+ * @param least how many fields a line must reach
+ */
+record FixedWidthFormat(
+    Lines.Format lines, List<Slot> slots, Unit unit, int length, int least, Cells.Style cells)
+    implements RecordFormat {
+
+  /** What the positions count. */
+  enum Unit {
+    CHARACTERS,
+    BYTES
+  }
+
+  @Override
+  public TextStyle style() {
+    return cells.values();
+  }
+
+  @Override
+  public boolean infersTypes() {
+    return cells.inferred();
+  }
+
+  @Override
+  public List<String> nullValues() {
+    return cells.nullValues();
+  }
+
+  @Override
+  public StructType knownColumns() {
+    return Columns.strings(slots.stream().map(Slot::name).toList());
+  }
+
+  @Override
+  public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
+    return new FixedLayout(this, lines.splits(storage, file, splitSize));
+  }
+
+  private record FixedLayout(FixedWidthFormat format, List<Split> splits) implements Layout {
+    @Override
+    public StructType columns() {
+      return format.knownColumns();
+    }
+
+    @Override
+    public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
+        throws IOException {
+      Binding binding = new Binding(List.of(schema.fieldNames()), List.of(columns().fieldNames()));
+      List<String> missing =
+          binding.missing().stream()
+              .filter(column -> !file.hasInFolder(column) && !format.infersTypes())
+              .toList();
+      if (!missing.isEmpty()) {
+        throw new MillraceException(
+            "schema has %s, which fields lacks. Correct one of them."
+                .formatted(Words.some(missing)));
+      }
+      return new FixedRecords(
+          format,
+          format.lines().open(storage, file, split),
+          binding,
+          new Cells(schema, format.cells()));
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.millrace.validation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.spark.sql.functions.udf;
+
+import java.io.Serializable;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** The masks of one source. A masked column is a string, and null stays null. */
+public final class Masks implements Serializable {
+  public static final Masks NONE = new Masks(Map.of(), "");
+
+  private static final String ALGORITHM = "HmacSHA256";
+
+  private final TreeMap<String, Mask> byColumn = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final byte[] key;
+  private transient @Nullable ThreadLocal<Mac> macs;
+
+  /** The key is that of the hashes. */
+  public Masks(Map<String, Mask> masks, String key) {
+    byColumn.putAll(masks);
+    this.key = key.getBytes(UTF_8);
+  }
+
+  public boolean isEmpty() {
+    return byColumn.isEmpty();
+  }
+
+  /** The value of a column as it may be shown. */
+  public @Nullable String apply(String column, @Nullable String value) {
+    Mask mask = byColumn.get(column);
+    if (mask == null || value == null) {
+      return value;
+    }
+    return mask.kind() == Mask.Kind.HASH
+        ? HexFormat.of().formatHex(mac().doFinal(value.getBytes(UTF_8)))
+        : mask.cover(value);
+  }
+
+  /** The rows as they may be shown. */
+  public Dataset<Row> apply(Dataset<Row> rows) {
+    return isEmpty()
+        ? rows
+        : rows.select(
+            Arrays.stream(rows.schema().fields()).map(this::shown).toArray(Column[]::new));
+  }
+
+  private Column shown(StructField field) {
+    String name = field.name();
+    UDF1<@Nullable String, @Nullable String> mask = value -> apply(name, value);
+    return byColumn.containsKey(name)
+        ? udf(mask, DataTypes.StringType)
+            .apply(Columns.asText(Columns.named(name), field.dataType()))
+            .as(name)
+        : Columns.named(name);
+  }
+
+  private Mac mac() {
+    ThreadLocal<Mac> known = macs;
+    if (known == null) {
+      known = ThreadLocal.withInitial(this::newMac);
+      macs = known;
+    }
+    return known.get();
+  }
+
+  private Mac newMac() {
+    try {
+      Mac mac = Mac.getInstance(ALGORITHM);
+      mac.init(new SecretKeySpec(key, ALGORITHM));
+      return mac;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every JDK has " + ALGORITHM, e);
+    }
+  }
+}

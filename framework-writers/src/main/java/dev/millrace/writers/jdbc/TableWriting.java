@@ -1,0 +1,213 @@
+package dev.millrace.writers.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.col;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Site;
+import dev.millrace.support.Secrets;
+import dev.millrace.support.Storage;
+import dev.millrace.support.jdbc.Database;
+import dev.millrace.support.jdbc.JdbcSettings;
+import dev.millrace.support.jdbc.Session;
+import dev.millrace.support.jdbc.TableName;
+import dev.millrace.validation.Columns;
+import java.net.URI;
+import java.net.URL;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One output's table. Rows are loaded into a table beside it, and moved from there in one
+ * transaction with the mark.
+ */
+final class TableWriting implements Sink.Connection {
+  private static final String URL = "url";
+  private static final String TABLE = "table";
+  private static final String OWNER = "owner";
+  private static final String RANK = "__millrace_rank";
+
+  private final JdbcSettings jdbc;
+  private final Map<String, String> target;
+  private final Rules rules;
+  private final ZoneId zone;
+
+  /** What the config says of the rows. */
+  record Rules(
+      Sink.Mode mode,
+      List<String> key,
+      @Nullable String latestBy,
+      boolean addsColumns,
+      int connections) {}
+
+  private interface Errand<T> {
+    T run(Database database, Session session, TableName table) throws SQLException;
+  }
+
+  TableWriting(JdbcSettings jdbc, TableName table, Rules rules, Site site) {
+    this.jdbc = jdbc;
+    this.target =
+        Map.of(
+            URL, jdbc.url(), TABLE, table.toString(), OWNER, site.owner() + " to " + table.name());
+    this.rules = rules;
+    this.zone = site.zone();
+  }
+
+  @Override
+  public Map<String, String> target() {
+    return target;
+  }
+
+  @Override
+  public String describe(Map<String, String> where) {
+    return "table " + where.get(TABLE);
+  }
+
+  @Override
+  public boolean upserts() {
+    return rules.mode() == Sink.Mode.UPSERT;
+  }
+
+  @Override
+  public Sink.Mode mode() {
+    return rules.mode();
+  }
+
+  @Override
+  public Dataset<Row> prepare(Dataset<Row> rows) {
+    StructType schema = rows.schema();
+    for (String column :
+        Stream.concat(rules.key().stream(), Stream.ofNullable(rules.latestBy())).toList()) {
+      if (Columns.find(schema, column).isEmpty()) {
+        throw new MillraceException(
+            "The rows for %s have no column \"%s\". Correct key or latestBy."
+                .formatted(describe(target), column));
+      }
+    }
+    Dataset<Row> latest = rows;
+    if (rules.latestBy() != null) {
+      Column rank =
+          functions
+              .rank()
+              .over(
+                  Window.partitionBy(
+                          rules.key().stream().map(Columns::named).toArray(Column[]::new))
+                      .orderBy(Columns.named(rules.latestBy()).desc_nulls_last()));
+      latest = rows.withColumn(RANK, rank).where(col(RANK).equalTo(1));
+    }
+    return latest.select(
+        Arrays.stream(schema.fields()).map(TableWriting::flat).toArray(Column[]::new));
+  }
+
+  @Override
+  public Map<String, String> load(Sink.Receipt whole, Supplier<Dataset<Row>> rows) {
+    Dataset<Row> staged = rows.get();
+    return with(
+        target,
+        "load",
+        (database, session, table) -> {
+          List<Session.Column> columns =
+              new TableSchema(session, table, rules).conform(staged.schema());
+          new MarkTable(session, table, owner(target)).prepare();
+          Landing landing = Landing.of(table, owner(target), whole);
+          try {
+            landing.create(session, columns);
+            List<Long> attempts =
+                new Loader(database, landing.name(), columns, zone)
+                    .load(staged.coalesce(rules.connections()));
+            Transfer transfer = Transfer.of(session, table, landing, columns, attempts, rules);
+            transfer.rehearse(session, whole.rows());
+            Map<String, String> loaded = new HashMap<>(target);
+            loaded.putAll(transfer.stored());
+            return loaded;
+          } catch (SQLException | RuntimeException e) {
+            landing.dropAfter(session, e);
+            throw e;
+          }
+        });
+  }
+
+  @Override
+  public Optional<Sink.Receipt> receipt(Map<String, String> where) {
+    return with(
+        where,
+        "read the mark of",
+        (database, session, table) -> new MarkTable(session, table, owner(where)).read());
+  }
+
+  @Override
+  public void publish(
+      Map<String, String> where, Sink.Receipt whole, Storage storage, List<URI> files) {
+    with(
+        where,
+        "write to",
+        (database, session, table) -> {
+          session.connection().setAutoCommit(false);
+          if (new MarkTable(session, table, owner(where)).advance(whole) && !files.isEmpty()) {
+            Transfer.from(where).run(session, whole.rows());
+          }
+          session.connection().commit();
+          session.connection().setAutoCommit(true);
+          Landing.dropUpTo(session, table, owner(where), whole);
+          return whole;
+        });
+  }
+
+  @Override
+  public void close() {
+    // Each errand has a connection of its own.
+  }
+
+  private <T> T with(Map<String, String> where, String verb, Errand<T> errand) {
+    Database database = jdbc.at(requireNonNull(where.get(URL)));
+    try (Session session = database.connect()) {
+      return errand.run(database, session, TableName.parse(requireNonNull(where.get(TABLE))));
+    } catch (SQLException e) {
+      String state = String.valueOf(e.getSQLState());
+      String remedy =
+          state.startsWith("08")
+              ? "Check url, and that the database is up"
+              : state.startsWith("28")
+                  ? "Check user and password"
+                  : state.matches("2[23].*")
+                      ? "Reject such rows with a rule, or change the table"
+                      : "Check the table, and that the user may create tables beside it";
+      String why =
+          Secrets.hide(String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
+              .replaceAll("\\.$", "");
+      throw new MillraceException(
+          "Cannot %s %s at %s (%s). %s."
+              .formatted(verb, describe(where), where.get(URL), why, remedy),
+          e);
+    }
+  }
+
+  private static String owner(Map<String, String> where) {
+    return requireNonNull(where.get(OWNER));
+  }
+
+  private static Column flat(StructField field) {
+    boolean text = Columns.isNested(field.dataType()) || field.dataType() instanceof NullType;
+    return (text
+            ? Columns.asText(Columns.named(field.name()), field.dataType())
+            : Columns.named(field.name()))
+        .as(field.name());
+  }
+}

@@ -1,0 +1,180 @@
+package dev.millrace.writers.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.validation.Columns;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands Parquet a row of the common flat types in one loop, without the closures and copies that
+ * Spark spends on each value. Spark still chooses the file's schema, and writes every other row.
+ */
+public final class FlatRows extends WriteSupport<InternalRow> {
+  /** Before 1900 Spark may convert between calendars, or refuse to. */
+  private static final long FIRST_DAY = LocalDate.of(1900, 1, 2).toEpochDay();
+
+  private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+
+  private final ParquetWriteSupport spark = new ParquetWriteSupport();
+  private final ByteBuffer int96 =
+      ByteBuffer.allocate(Long.BYTES + Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  private String[] names = {};
+  private Kind[] kinds = {};
+  private int[] times = {};
+  private boolean flat;
+  private @Nullable RecordConsumer consumer;
+
+  private enum Kind {
+    BOOLEAN,
+    INT,
+    DAY,
+    SHORT_DECIMAL,
+    LONG,
+    FLOAT,
+    DOUBLE,
+    BYTES,
+    INT96,
+    OTHER
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark implements this one.
+  public WriteContext init(Configuration configuration) {
+    WriteContext context = spark.init(configuration);
+    StructField[] fields =
+        ((StructType) DataType.fromJson(configuration.get(ParquetWriteSupport.SPARK_ROW_SCHEMA())))
+            .fields();
+    List<Type> stored = context.getSchema().getFields();
+    names = stored.stream().map(Type::getName).toArray(String[]::new);
+    kinds =
+        IntStream.range(0, fields.length)
+            .mapToObj(i -> kindOf(fields[i].dataType(), stored.get(i)))
+            .toArray(Kind[]::new);
+    times =
+        IntStream.range(0, fields.length)
+            .filter(i -> Columns.isTime(fields[i].dataType()))
+            .toArray();
+    flat = !List.of(kinds).contains(Kind.OTHER);
+    return context;
+  }
+
+  @Override
+  public void prepareForWrite(RecordConsumer recordConsumer) {
+    spark.prepareForWrite(recordConsumer);
+    consumer = recordConsumer;
+  }
+
+  @Override
+  public void write(InternalRow row) {
+    if (!flat
+        || !(row instanceof UnsafeRow packed)
+        || !(packed.getBaseObject() instanceof byte[] bytes)
+        || isOld(packed)) {
+      spark.write(row);
+      return;
+    }
+    RecordConsumer out = requireNonNull(consumer);
+    out.startMessage();
+    for (int i = 0; i < kinds.length; i++) {
+      if (!packed.isNullAt(i)) {
+        out.startField(names[i], i);
+        add(out, packed, bytes, i);
+        out.endField(names[i], i);
+      }
+    }
+    out.endMessage();
+  }
+
+  @Override
+  public String getName() {
+    return spark.getName();
+  }
+
+  @Override
+  public FinalizedWriteContext finalizeWrite() {
+    return spark.finalizeWrite();
+  }
+
+  private boolean isOld(UnsafeRow row) {
+    for (int i : times) {
+      if (kinds[i] == Kind.DAY
+          ? row.getInt(i) < FIRST_DAY
+          : row.getLong(i) < FIRST_DAY * MICROS_PER_DAY) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void add(RecordConsumer out, UnsafeRow row, byte[] bytes, int column) {
+    switch (kinds[column]) {
+      case BOOLEAN -> out.addBoolean(row.getBoolean(column));
+      case INT, DAY -> out.addInteger(row.getInt(column));
+      case SHORT_DECIMAL -> out.addInteger((int) row.getLong(column));
+      case FLOAT -> out.addFloat(row.getFloat(column));
+      case DOUBLE -> out.addDouble(row.getDouble(column));
+      case BYTES -> {
+        // The field holds the value's offset in the row, and its length.
+        long place = row.getLong(column);
+        int start =
+            (int) (row.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET + (place >> Integer.SIZE));
+        out.addBinary(Binary.fromReusedByteArray(bytes, start, (int) place));
+      }
+      case INT96 -> {
+        long micros = row.getLong(column);
+        int96.putLong(0, Math.floorMod(micros, MICROS_PER_DAY) * 1000);
+        int96.putInt(
+            Long.BYTES, (int) (Math.floorDiv(micros, MICROS_PER_DAY) + JULIAN_DAY_OF_EPOCH));
+        out.addBinary(Binary.fromReusedByteArray(int96.array(), 0, int96.capacity()));
+      }
+      default -> out.addLong(row.getLong(column));
+    }
+  }
+
+  private static Kind kindOf(DataType type, Type stored) {
+    String physical =
+        stored instanceof PrimitiveType primitive ? primitive.getPrimitiveTypeName().name() : "";
+    String unit =
+        String.valueOf(stored.getLogicalTypeAnnotation()).contains("MICROS") ? " MICROS" : "";
+    return switch ((type instanceof DecimalType ? "decimal" : type.catalogString())
+        + " "
+        + physical
+        + unit) {
+      case "boolean BOOLEAN" -> Kind.BOOLEAN;
+      case "int INT32" -> Kind.INT;
+      case "date INT32" -> Kind.DAY;
+      case "decimal INT32" -> Kind.SHORT_DECIMAL;
+      case "bigint INT64",
+          "decimal INT64",
+          "timestamp INT64 MICROS",
+          "timestamp_ntz INT64 MICROS" ->
+          Kind.LONG;
+      case "float FLOAT" -> Kind.FLOAT;
+      case "double DOUBLE" -> Kind.DOUBLE;
+      case "string BINARY", "binary BINARY" -> Kind.BYTES;
+      case "timestamp INT96" -> Kind.INT96;
+      default -> Kind.OTHER;
+    };
+  }
+}
