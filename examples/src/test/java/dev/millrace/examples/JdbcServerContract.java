@@ -27,7 +27,8 @@ abstract class JdbcServerContract extends JdbcOutputContract {
   @Test
   void upsertKeepsTheLatestRowOfEachKeyAndRefusesWhatItCannotDecide() throws SQLException {
     String upsert = "mode = upsert, key = id, latestBy = version";
-    project.write("in/a.csv", "id,name,version\na,old,1\na,new,2\nb,kept,5\nA,other,1");
+    project.write(
+        "in/a.csv", "id,name,version\na,old,1\na,new,2\nb,kept,5\nA,other,1\na ,spaced,9");
     assertThat(run(VERSIONED, "mode = upsert, key = id").failedWith(1)).contains("latestBy");
     run(VERSIONED, upsert).succeeded();
 
@@ -39,7 +40,7 @@ abstract class JdbcServerContract extends JdbcOutputContract {
     run(VERSIONED, upsert).succeeded();
 
     assertThat(query("select id, name from @"))
-        .containsExactlyInAnyOrder("a|newer", "A|other", "b|kept", "c|added");
+        .containsExactlyInAnyOrder("a|newer", "A|other", "a |spaced", "b|kept", "c|added");
   }
 
   @ParameterizedTest

@@ -53,4 +53,15 @@ class MariaDbOutputIT extends JdbcServerContract {
 
     assertThat(query("select unix_timestamp(seen) from @")).containsExactly("86400");
   }
+
+  @Test
+  void keyOfZeroStaysAndADoubleIsNotRounded() throws SQLException {
+    execute("create table @ (id int auto_increment primary key, rough double(10,2), fine double)");
+    project.write("in/a.csv", "id,rough,fine\n0,1.2345,1.2345");
+
+    assertThat(run("schema = \"rough double\"", "").failedWith(1)).contains("\"rough\" is double");
+    run("schema = \"id int, fine double\"", "").succeeded();
+
+    assertThat(query("select id, fine from @")).containsExactly("0|1.2345");
+  }
 }

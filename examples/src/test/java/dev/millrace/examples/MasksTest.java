@@ -150,6 +150,31 @@ class MasksTest extends InProject {
     assertThat(project.files("out")).isEmpty();
   }
 
+  @Test
+  void valuesCannotSlipThroughUnderAnotherName() {
+    project.write("in/a.csv", "id,email\n1,a").write("in/b.csv", "id,mail\n2,b");
+    String cobol =
+        "format = cobol, mask.card = redact, copybook = \"01 R. 05 K PIC X. 05 CARD PIC XX. 05 N"
+            + " REDEFINES CARD PIC 99.\"";
+
+    assertThat(project.pipe("format = csv, mask.email = redact", "").run().failedWith(1))
+        .contains("b.csv", "no column \"email\" to mask");
+    assertThat(
+            project
+                .pipe("format = fixedWidth, fields = \"card:0-4,all:0-9\", mask.card = redact", "")
+                .run()
+                .failedWith(2))
+        .contains("\"all\" is read from the same bytes");
+    assertThat(project.pipe(cobol, "").run().failedWith(2))
+        .contains("\"N\" is read from the same bytes");
+    project
+        .write("chosen/a", "C12N34")
+        .pipe(cobol + ", path = @/chosen, codePage = US-ASCII, redefines.K { C = CARD, N = N }", "")
+        .run()
+        .succeeded();
+    assertThat(project.rows()).containsExactly("C|xxxxxxxx|null", "N|null|34");
+  }
+
   /** Hands on what it is given. */
   public static final class All implements BatchTransaction {
     @Override

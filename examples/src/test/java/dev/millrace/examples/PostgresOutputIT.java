@@ -63,4 +63,18 @@ class PostgresOutputIT extends JdbcServerContract {
     assertThat(query("select tags ->> 0, seen at time zone 'UTC' from sales.@"))
         .containsExactly("a|2024-01-31 08:00:00");
   }
+
+  @Test
+  void dateBecomesMidnightInTheApplicationsZone() throws SQLException {
+    execute("create table @ (seen timestamptz)");
+    project
+        .write("local_app_mgr.conf", "timeZone = Asia/Kolkata")
+        .write("in/a.csv", "seen\n2031-04-05");
+
+    run("schema = \"seen date\"", "").succeeded();
+    Project.spark().conf().set("spark.sql.session.timeZone", "UTC");
+
+    assertThat(query("select seen at time zone 'UTC' from @"))
+        .containsExactly("2031-04-04 18:30:00");
+  }
 }

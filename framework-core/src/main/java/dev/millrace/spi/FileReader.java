@@ -6,6 +6,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -66,6 +67,19 @@ public interface FileReader extends Format {
      */
     default StructType knownColumns() {
       return new StructType();
+    }
+
+    /**
+     * This reading for a source that masks these columns, so that it can refuse a file which lacks
+     * one.
+     */
+    default Reading masking(Set<String> columns) {
+      return this;
+    }
+
+    /** The other columns that are read from some of the same bytes as this one. */
+    default List<String> overlapping(String column) {
+      return List.of();
     }
 
     /** How the source writes numbers and times, if it says. Its folders' names may follow that. */

@@ -5,15 +5,19 @@ import static java.util.stream.Collectors.joining;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.MillraceException;
+import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Secret;
+import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.Mask;
 import dev.millrace.validation.Masks;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +78,26 @@ public record MaskConfig(Map<String, Mask> byColumn, Optional<Secret> key) {
               .formatted(source, SHORTEST_KEY));
     }
     return new Masks(byColumn, secret);
+  }
+
+  /**
+   * Records a problem for each column that would show what a mask hides, and tells the reading of
+   * the masks.
+   */
+  FileReader.Reading guard(Block block, FileReader.Reading reading) {
+    Set<String> masked = Set.copyOf(byColumn.keySet());
+    ColumnNames names = new ColumnNames(List.copyOf(masked));
+    for (String column : masked) {
+      reading.overlapping(column).stream()
+          .filter(other -> names.indexOf(other) < 0)
+          .forEach(
+              other ->
+                  block.refuse(
+                      MASK,
+                      "\"%s\" is read from the same bytes as the masked \"%s\". Mask it too, or leave it out"
+                          .formatted(other, column)));
+    }
+    return reading.masking(masked);
   }
 
   private boolean hashes() {

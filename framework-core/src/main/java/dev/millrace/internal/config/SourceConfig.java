@@ -70,7 +70,7 @@ public record SourceConfig(
           format
               .map(FileReader.class::cast)
               .map(it -> it.configure(settings(block, it), schema.orElse(null), zone))
-              .map(reading -> new Origin.InFiles(files, reading));
+              .map(reading -> new Origin.InFiles(files, validation.masks().guard(block, reading)));
     }
     block.finish();
     return origin.map(it -> new SourceConfig(name, it, schema, added, validation, shape));

@@ -47,8 +47,10 @@ public final class Session implements AutoCloseable {
         };
     connection.setAutoCommit(true);
     if (product == Product.MYSQL) {
-      // Without the strict mode it would cut a value to fit.
-      update("SET time_zone = '+00:00', sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
+      // Without these modes it would cut a value to fit, and give a key of 0 another number.
+      update(
+          "SET time_zone = '+00:00', sql_mode = CONCAT(@@sql_mode,"
+              + " ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')");
     }
   }
 
@@ -58,6 +60,10 @@ public final class Session implements AutoCloseable {
 
   public Product product() {
     return product;
+  }
+
+  public boolean isMariaDb() throws SQLException {
+    return (about.getDatabaseProductName() + about.getDatabaseProductVersion()).contains("MariaDB");
   }
 
   /** Exactly this name, as SQL. */

@@ -1,6 +1,5 @@
 package dev.millrace.support.records;
 
-import dev.millrace.spi.BadFileException;
 import dev.millrace.support.Parcels;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
@@ -80,7 +79,8 @@ final class Inference {
           }
         }
       } catch (IOException | RuntimeException e) {
-        throw BadFileException.of(part.file().uri(), e);
+        // The scan of the rows meets this again, and knows what it may say of it.
+        return evidence;
       }
     }
     return evidence;

@@ -32,6 +32,11 @@ public interface RecordFormat extends Serializable {
     return new StructType();
   }
 
+  /** The other columns that are read from some of the same bytes as this one. */
+  default List<String> overlapping(String column) {
+    return List.of();
+  }
+
   /** What stands for null, beside an empty field. */
   default List<String> nullValues() {
     return List.of();

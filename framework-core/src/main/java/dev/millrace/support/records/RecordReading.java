@@ -1,14 +1,17 @@
 package dev.millrace.support.records;
 
+import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.FileWork;
 import dev.millrace.support.Storage;
+import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.TextStyle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -21,8 +24,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param declared null if the source is to have the columns of its files
  * @param inferred the columns to which earlier runs gave their types
+ * @param masked the columns that each file must have, if none are declared
  */
-public record RecordReading(RecordFormat format, @Nullable StructType declared, StructType inferred)
+public record RecordReading(
+    RecordFormat format, @Nullable StructType declared, StructType inferred, Set<String> masked)
     implements FileReader.Reading {
   private static final long MIN_TASK_BYTES = 4 << 20;
   private static final long OPEN_COST_BYTES = 32 << 10;
@@ -31,13 +36,25 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared, 
   private static final long COMPRESSION = 20;
 
   public RecordReading(RecordFormat format, @Nullable StructType declared) {
-    this(format, declared, new StructType());
+    this(format, declared, new StructType(), Set.of());
+  }
+
+  @Override
+  public FileReader.Reading masking(Set<String> columns) {
+    return new RecordReading(format, declared, inferred, columns);
+  }
+
+  @Override
+  public List<String> overlapping(String column) {
+    return format.overlapping(column).stream()
+        .filter(other -> declared == null || ColumnNames.of(declared).indexOf(other) >= 0)
+        .toList();
   }
 
   @Override
   public Optional<FileReader.Reading> keeping(StructType earlier) {
     return format.infersTypes()
-        ? Optional.of(new RecordReading(format, null, earlier))
+        ? Optional.of(new RecordReading(format, null, earlier, masked))
         : Optional.empty();
   }
 
@@ -51,6 +68,9 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared, 
             files,
             RecordFormat.Layout.class,
             file -> surveyor.survey(storage, file, taskBytes));
+    for (int i = 0; declared == null && !masked.isEmpty() && i < files.size(); i++) {
+      requireMasked(files.get(i), layouts.get(i).columns());
+    }
     List<RecordTask> tasks = pack(files, layouts, taskBytes);
     StructType schema = declared != null ? declared : columnsOf(layouts);
     if (format.infersTypes()) {
@@ -77,6 +97,19 @@ public record RecordReading(RecordFormat format, @Nullable StructType declared, 
   @Override
   public Optional<TextStyle> style() {
     return Optional.of(format.style());
+  }
+
+  private void requireMasked(InputFile file, StructType columns) {
+    for (String column : masked) {
+      if (!columns.isEmpty()
+          && ColumnNames.of(columns).indexOf(column) < 0
+          && !file.hasInFolder(column)) {
+        throw new BadFileException(
+            file.uri(),
+            "it has no column \"%s\" to mask, and may have its values under another name. Correct mask, or declare a schema"
+                .formatted(column));
+      }
+    }
   }
 
   private StructType columnsOf(List<RecordFormat.Layout> layouts) {

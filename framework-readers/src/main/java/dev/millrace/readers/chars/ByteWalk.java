@@ -3,8 +3,7 @@ package dev.millrace.readers.chars;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Optional;
@@ -23,8 +22,6 @@ public final class ByteWalk {
   private static final int BUFFER = 1 << 17;
   private static final int LEAST_BUFFER = 1 << 12;
   private static final long EACH_BYTE = 0x0101010101010101L;
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
   /**
@@ -83,9 +80,10 @@ public final class ByteWalk {
 
   /** Returns false where it has found the record, or can no longer be sure. */
   private boolean scan(byte[] buffer, int from, int count, long offset) {
+    ByteBuffer words = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN);
     for (int i = from; i < count; i++) {
       if (!closing && previous != '\n' && previous != '\r') {
-        int plain = passPlain(buffer, i, count);
+        int plain = passPlain(words, i, count);
         previous = plain > i ? buffer[plain - 1] : previous;
         i = plain;
       }
@@ -97,10 +95,10 @@ public final class ByteWalk {
   }
 
   /** Passes over bytes that change nothing, eight at a time. It may stop early. */
-  private int passPlain(byte[] buffer, int from, int count) {
+  private int passPlain(ByteBuffer buffer, int from, int count) {
     int at = from;
     while (at + Long.BYTES <= count) {
-      long bytes = (long) LONGS.get(buffer, at);
+      long bytes = buffer.getLong(at);
       long marks = below(bytes, '\r' + 1) | below(bytes ^ quotes, 1) | below(bytes ^ escapes, 1);
       if (marks != 0) {
         return at + Long.numberOfTrailingZeros(marks) / Byte.SIZE;

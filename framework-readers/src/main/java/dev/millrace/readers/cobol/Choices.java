@@ -24,7 +24,15 @@ record Choices(List<Choice> choices) implements Serializable {
    * The map gives the alternative's index for each value, with numbers in their shortest spelling.
    */
   record Choice(Item.Alternatives among, Item.Field by, Map<String, Integer> alternatives)
-      implements Serializable {}
+      implements Serializable {
+    boolean separates(Item one, Item other) {
+      return among.all().anyMatch(one::equals)
+          && among.parts().stream()
+              .noneMatch(
+                  part -> part.all().anyMatch(one::equals) && part.all().anyMatch(other::equals))
+          && among.all().anyMatch(other::equals);
+    }
+  }
 
   /** Reads entries such as {@code SEGMENT-ID.C = COMPANY}, or throws IllegalArgumentException. */
   static Choices of(Map<String, String> config, Item.Group record) {

@@ -6,10 +6,12 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.types.StructType;
 
@@ -40,6 +42,24 @@ record CobolFormat(
         && record
             .all()
             .anyMatch(item -> item instanceof Item.Table table && table.counter() != null);
+  }
+
+  @Override
+  public List<String> overlapping(String column) {
+    List<Item> items = shape.items(record);
+    int index = ColumnNames.of(knownColumns).indexOf(column);
+    return IntStream.range(0, items.size())
+        .filter(
+            other -> index >= 0 && other != index && shareBytes(items.get(index), items.get(other)))
+        .mapToObj(other -> knownColumns.fieldNames()[other])
+        .toList();
+  }
+
+  /** Alternatives of which a field chooses one are never read from the same record. */
+  private boolean shareBytes(Item one, Item other) {
+    return one.offset() < other.offset() + other.size()
+        && other.offset() < one.offset() + one.size()
+        && choices.choices().stream().noneMatch(choice -> choice.separates(one, other));
   }
 
   @Override

@@ -38,8 +38,12 @@ final class Cursor {
    */
   record Fault(int column, String message, @Nullable String hex) {}
 
-  Cursor(int fields) {
-    this.places = new int[fields];
+  /**
+   * A field that has not been met, being in another alternative, is taken to be at its own offset.
+   */
+  Cursor(Item.Group record) {
+    this.places =
+        record.all().filter(Item.Field.class::isInstance).mapToInt(Item::offset).toArray();
   }
 
   void start(byte[] record, int recordLength) {

@@ -42,8 +42,7 @@ final class Decoder {
   Decoder(CobolFormat format, FieldValues values) {
     this.format = format;
     this.values = values;
-    this.cursor =
-        new Cursor((int) format.record().all().filter(Item.Field.class::isInstance).count());
+    this.cursor = new Cursor(format.record());
     this.record = sequence(format.record(), new Slots(true));
   }
 

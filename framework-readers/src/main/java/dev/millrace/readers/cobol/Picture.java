@@ -56,6 +56,11 @@ record Picture(Kind kind, int size, int digits, int scale, boolean signed) imple
   }
 
   private static Picture number(String text, String all) {
+    if (!all.matches("(?:[^,.]|,[-+$Z*9]{3}(?![$Z*9]))*+[^,]*")) {
+      throw new IllegalArgumentException(
+          "PICTURE %s has a decimal comma, which is not supported. Describe the same bytes as X"
+              .formatted(text));
+    }
     boolean plain = StringUtils.containsOnly(all, "S9VP");
     String places =
         all.replaceFirst("[$]", "")

@@ -17,7 +17,7 @@ import org.apache.spark.sql.types.StructType;
 record Shape(boolean tree, String prefix, FieldValues.Style style) implements Serializable {
 
   /** A column, and the item that it comes from. */
-  private record Named(List<String> path, DataType type) {}
+  private record Named(List<String> path, DataType type, Item item) {}
 
   /**
    * Names that flat columns would share get their groups' names before them, as far as is needed.
@@ -52,6 +52,11 @@ record Shape(boolean tree, String prefix, FieldValues.Style style) implements Se
                                     "two items would be the column %s. Rename one"
                                         .formatted(name(column, 0)))))
             .toArray(StructField[]::new));
+  }
+
+  /** The item of each of {@link #columns}. */
+  List<Item> items(Item.Group group) {
+    return group.parts().stream().flatMap(part -> of(part, List.of())).map(Named::item).toList();
   }
 
   /** Whether a group's parts stand beside its neighbours, and not in a struct. */
@@ -92,7 +97,7 @@ record Shape(boolean tree, String prefix, FieldValues.Style style) implements Se
             .toList();
     return item instanceof Item.Group group && dissolves(group)
         ? group.parts().stream().flatMap(part -> of(part, path))
-        : Stream.of(new Named(path, typeOf(item)));
+        : Stream.of(new Named(path, typeOf(item), item));
   }
 
   private static String name(Named column, int from) {

@@ -4,6 +4,7 @@ import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.Headers;
 import dev.millrace.readers.chars.SampleRow;
 import dev.millrace.readers.chars.TextInput;
+import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
@@ -75,6 +76,11 @@ record ExcelFormat(
       while (sample.size() <= SAMPLE && rows.next()) {
         sample.add(new SampleRow(rows.number(), rows.number() + 1, rows.texts()));
       }
+    }
+    if (sample.isEmpty() && header) {
+      throw new BadFileException(
+          file.uri(),
+          "it has nothing, not even a header, where it is read. Check sheet, range and skipLines");
     }
     if (sample.isEmpty()) {
       return new SheetLayout(this, List.of(), 1, List.of());

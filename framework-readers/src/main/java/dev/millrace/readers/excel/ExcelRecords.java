@@ -41,7 +41,7 @@ final class ExcelRecords extends CellRecords {
       if (!rows.next()) {
         return false;
       }
-    } while (rows.number() < layout.firstRow());
+    } while (rows.number() < layout.firstRow() || isOnlyANote());
     text.setLength(0);
     for (int column = 0; column < columns.length; column++) {
       StoredValue value = valueOf(column);
@@ -82,6 +82,18 @@ final class ExcelRecords extends CellRecords {
   @Override
   public void close() throws IOException {
     rows.close();
+  }
+
+  private boolean isOnlyANote() {
+    boolean note =
+        layout.format().declared() != null
+            && rows.values().stream()
+                .limit(layout.names().size())
+                .allMatch(value -> value.text().isEmpty());
+    if (note) {
+      checkBeyond();
+    }
+    return note;
   }
 
   private StoredValue valueOf(int column) {

@@ -9,6 +9,7 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
+import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
@@ -44,6 +45,20 @@ record FixedWidthFormat(
   @Override
   public List<String> nullValues() {
     return cells.nullValues();
+  }
+
+  @Override
+  public List<String> overlapping(String column) {
+    int index = ColumnNames.of(knownColumns()).indexOf(column);
+    return slots.stream()
+        .filter(
+            other ->
+                index >= 0
+                    && !other.equals(slots.get(index))
+                    && other.start() < slots.get(index).end()
+                    && slots.get(index).start() < other.end())
+        .map(Slot::name)
+        .toList();
   }
 
   @Override

@@ -24,6 +24,8 @@ class CopybookTest {
       value = {
         "05 A PIC S9(4) COMP SYNC. @ SYNC is not supported",
         "05 A PIC N(4). @ PICTURE N(4) is not supported",
+        "05 A PIC ZZZ9,99. @ decimal comma",
+        "05 A PIC Z.ZZ9,999. @ decimal comma",
         "05 A POINTER. @ POINTER is not supported",
         "66 A RENAMES Z. @ level 66 is not supported",
         "COPY OTHER. @ expected a level number",

@@ -97,6 +97,7 @@ class ExcelReaderTest {
     row(2, "Amount", "Order ID", "Remark");
     row(3, "7,25", 1.0, "x", "a note");
     row(4, FormulaError.DIV0, 2.0);
+    row(5, null, null, null, "another note");
 
     Records.Result result = read("schema = \"order_id int, amount decimal(9,2)\"");
 
@@ -104,7 +105,7 @@ class ExcelReaderTest {
     assertThat(result.records().get(1).raw()).isEqualTo("#DIV/0!,2");
     assertThat(result.unread()).containsExactly("Remark", "_c3");
     assertThatThrownBy(() -> read("")).hasMessageContaining("declare a schema or set skipLines");
-    assertThat(rows("skipLines = 2")).startsWith("7,25|1|x|a note");
+    assertThat(rows("skipLines = 2, range = \"A1:D5\"")).startsWith("7,25|1|x|a note");
   }
 
   @Test
@@ -135,7 +136,7 @@ class ExcelReaderTest {
 
     assertThat(rows("sheet = \"q2 DATA\", range = \"B2:C3\"")).containsExactly("1|true");
     assertThat(rows("sheet = 2, range = \"B3:B\", header = false")).containsExactly("1", "1");
-    assertThat(rows("")).isEmpty();
+    assertThatThrownBy(() -> read("")).hasMessageContaining("Check sheet");
     assertThatThrownBy(() -> read("sheet = Q3"))
         .hasMessageContaining("no sheet \"Q3\", only First, Q2 data");
   }

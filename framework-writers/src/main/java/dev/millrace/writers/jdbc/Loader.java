@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
@@ -150,7 +151,10 @@ record Loader(Database database, TableName table, List<Session.Column> columns, 
   /** The types of java.time carry no default time zone with them. */
   private Object external(Session session, Object value, DataType type, Session.Column column) {
     if (type instanceof DateType) {
-      return LocalDate.ofEpochDay((Integer) value);
+      int day = (Integer) value;
+      return column.type() == Types.DATE
+          ? LocalDate.ofEpochDay(day)
+          : time(session, TimeUnit.DAYS.toMicros(day), type, column);
     }
     if (Columns.isTime(type)) {
       return time(session, (Long) value, type, column);

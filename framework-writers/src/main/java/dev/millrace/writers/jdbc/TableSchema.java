@@ -42,10 +42,12 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
       Set.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB);
 
   /** What follows the columns of a new table. */
-  static String options(Session session) {
-    return session.product() == Session.Product.MYSQL
-        ? " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin"
-        : "";
+  static String options(Session session) throws SQLException {
+    // Only these collations tell "a" from both "A" and "a ".
+    return session.product() != Session.Product.MYSQL
+        ? ""
+        : " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = "
+            + (session.isMariaDb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin");
   }
 
   /** The table's column for each field, once it has them all. */
@@ -65,7 +67,8 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
             "the column \"%s\" is new. Set schemaChange = add, or leave it out"
                 .formatted(field.name()));
       }
-      if (column.isPresent() && !holds(column.get(), field.dataType())) {
+      if (column.isPresent()
+          && (!holds(column.get(), field.dataType()) || roundsFloats(column.get()))) {
         throw refusal(
             "its column \"%s\" is %s, which does not hold every %s unchanged. Cast it in a transaction, or change the table"
                 .formatted(field.name(), describe(column.get()), field.dataType().catalogString()));
@@ -112,6 +115,22 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
             .isEmpty()) {
       throw refusal("it is no table with transactions. Make it one of InnoDB");
     }
+  }
+
+  /** MySQL's DOUBLE(10,2) rounds even in its strict mode. */
+  private boolean roundsFloats(Session.Column column) throws SQLException {
+    String query =
+        "SELECT 1 FROM information_schema.columns WHERE table_schema = COALESCE(NULLIF(?, ''),"
+            + " DATABASE()) AND table_name = ? AND column_name = ? AND numeric_scale IS NOT NULL";
+    return session.product() == Session.Product.MYSQL
+        && Set.of(Types.REAL, Types.FLOAT, Types.DOUBLE).contains(column.type())
+        && session
+            .first(
+                query,
+                session.stored(requireNonNullElse(table.schema(), "")),
+                session.stored(table.name()),
+                column.name())
+            .isPresent();
   }
 
   private String definition(StructField field) throws SQLException {
