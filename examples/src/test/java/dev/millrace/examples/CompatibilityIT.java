@@ -103,6 +103,13 @@ class CompatibilityIT extends WithKafka {
             dependentWorkflows.workflows = [w]
             sources.s { format = parquet, path = ${configDir}/out/orders, schema = "id long, day timestamp" }
             outputs.o { from = s, format = kafka, topic = %s, partitions = 2, keyColumn = id, %s }
+            sources.text {
+              format = csv, path = ${configDir}/in, addColumns = [_line]
+              schema = "id long, customer string, status string, amount decimal(12,2), day date"
+              rules { customer = [notBlank, maxLength(30)], amount = [minValue(0)], status = [oneOf(open, paid, refunded)], _line = [minValue(2)] }
+              mask.status = redact
+            }
+            outputs.copy { from = text, format = parquet, path = ${configDir}/copy }
             """
                 .formatted(in, avro()))
         .write(
@@ -134,6 +141,7 @@ class CompatibilityIT extends WithKafka {
       assertThat(submit(release)).contains("2 rows dropped as late");
     }
     assertThat(project.parquet("out/orders").count()).isEqualTo(13);
+    assertThat(project.parquet("copy").where("status = 'xxxxxxxx'").count()).isEqualTo(13);
     assertThat(project.lines("counts"))
         .filteredOn(line -> !line.startsWith("day"))
         .containsExactlyInAnyOrder("2024-03-01,6", "2024-03-02,3");
