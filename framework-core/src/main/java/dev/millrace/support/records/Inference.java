@@ -1,5 +1,7 @@
 package dev.millrace.support.records;
 
+import dev.millrace.spi.BadFileException;
+import dev.millrace.support.Failures;
 import dev.millrace.support.Parcels;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
@@ -79,8 +81,14 @@ final class Inference {
           }
         }
       } catch (IOException | RuntimeException e) {
-        // The scan of the rows meets this again, and knows what it may say of it.
-        return evidence;
+        // A parser's own message may quote a value that is to be masked.
+        BadFileException bad = BadFileException.of(part.file().uri(), e);
+        throw bad.getCause() == null
+            ? bad
+            : new BadFileException(
+                bad.file(),
+                Failures.innermost(e).getClass().getSimpleName()
+                    + ". Mend the file, or check format");
       }
     }
     return evidence;
