@@ -1,6 +1,7 @@
 package dev.millrace.support.records;
 
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -44,8 +45,19 @@ final class RecordTable extends OwnScan implements Batch, SupportsReportStatisti
     return factory;
   }
 
+  /** It lets a join broadcast a small table. */
   @Override
   public Statistics estimateStatistics() {
-    return Tables.size(bytes);
+    return new Statistics() {
+      @Override
+      public OptionalLong sizeInBytes() {
+        return OptionalLong.of(bytes);
+      }
+
+      @Override
+      public OptionalLong numRows() {
+        return OptionalLong.empty();
+      }
+    };
   }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.readers.excel;
 
+import dev.millrace.readers.chars.CellFormat;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.Headers;
 import dev.millrace.readers.chars.SampleRow;
@@ -7,10 +8,8 @@ import dev.millrace.readers.chars.TextInput;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,7 +30,7 @@ record ExcelFormat(
     boolean headerIsSet,
     @Nullable StructType declared,
     Cells.Style cells)
-    implements RecordFormat {
+    implements CellFormat {
   private static final int SAMPLE = 100;
 
   /**
@@ -52,21 +51,6 @@ record ExcelFormat(
       return new ExcelRecords(
           this, new SheetRows(storage, file, format.sheet(), format.area()), schema);
     }
-  }
-
-  @Override
-  public TextStyle style() {
-    return cells.values();
-  }
-
-  @Override
-  public boolean infersTypes() {
-    return cells.inferred();
-  }
-
-  @Override
-  public List<String> nullValues() {
-    return cells.nullValues();
   }
 
   @Override

@@ -1,20 +1,19 @@
 package dev.millrace.readers.fixed;
 
 import dev.millrace.readers.chars.Binding;
-import dev.millrace.readers.chars.CellRecords;
 import dev.millrace.readers.chars.Cells;
+import dev.millrace.readers.chars.LineRecords;
 import dev.millrace.readers.chars.Lines;
 import dev.millrace.spi.Values;
-import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one split of fixed-width text. */
-final class FixedRecords extends CellRecords {
+final class FixedRecords extends LineRecords {
   private final FixedWidthFormat format;
-  private final Lines lines;
+
   private final Binding binding;
   private final @Nullable Slot[] slotOf;
   private final Ruler ruler;
@@ -22,11 +21,11 @@ final class FixedRecords extends CellRecords {
   private final int shortest;
 
   FixedRecords(FixedWidthFormat format, Lines lines, Binding binding, Cells cells) {
-    super(cells);
+    super(lines, cells);
     Charset charset = Charset.forName(format.lines().charset());
     boolean bytes = format.unit() == FixedWidthFormat.Unit.BYTES;
     this.format = format;
-    this.lines = lines;
+
     this.binding = binding;
     this.slotOf =
         Arrays.stream(binding.fields())
@@ -45,12 +44,8 @@ final class FixedRecords extends CellRecords {
   }
 
   @Override
-  public boolean next() throws IOException {
-    if (!lines.next()) {
-      return false;
-    }
-    char[] text = lines.text().toCharArray();
-    cells.begin(text);
+  protected void fill(char[] text) {
+
     String fault = fault(text, ruler.measure(text));
     for (int column = 0; fault == null && column < slotOf.length; column++) {
       Slot slot = slotOf[column];
@@ -69,27 +64,11 @@ final class FixedRecords extends CellRecords {
     if (fault != null) {
       cells.malformed(fault);
     }
-    return true;
-  }
-
-  @Override
-  public long line() {
-    return lines.number();
-  }
-
-  @Override
-  public String raw() {
-    return lines.text();
   }
 
   @Override
   public Set<String> unreadColumns() {
     return binding.unread();
-  }
-
-  @Override
-  public void close() throws IOException {
-    lines.close();
   }
 
   private @Nullable String fault(char[] text, int length) {

@@ -2,16 +2,15 @@ package dev.millrace.readers.fixed;
 
 import dev.millrace.MillraceException;
 import dev.millrace.readers.chars.Binding;
+import dev.millrace.readers.chars.CellFormat;
 import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.Lines;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
-import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
@@ -24,27 +23,12 @@ import org.apache.spark.sql.types.StructType;
  */
 record FixedWidthFormat(
     Lines.Format lines, List<Slot> slots, Unit unit, int length, int least, Cells.Style cells)
-    implements RecordFormat {
+    implements CellFormat {
 
   /** What the positions count. */
   enum Unit {
     CHARACTERS,
     BYTES
-  }
-
-  @Override
-  public TextStyle style() {
-    return cells.values();
-  }
-
-  @Override
-  public boolean infersTypes() {
-    return cells.inferred();
-  }
-
-  @Override
-  public List<String> nullValues() {
-    return cells.nullValues();
   }
 
   @Override

@@ -1,25 +1,20 @@
 package dev.millrace.readers.text;
 
-import dev.millrace.readers.chars.CellRecords;
+import dev.millrace.readers.chars.CellFormat;
 import dev.millrace.readers.chars.Cells;
+import dev.millrace.readers.chars.LineRecords;
 import dev.millrace.readers.chars.Lines;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
-import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 
 /** Lines as records. */
-record TextFormat(Lines.Format lines, Cells.Style cells) implements RecordFormat {
-  @Override
-  public TextStyle style() {
-    return cells.values();
-  }
+record TextFormat(Lines.Format lines, Cells.Style cells) implements CellFormat {
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
@@ -50,39 +45,20 @@ record TextFormat(Lines.Format lines, Cells.Style cells) implements RecordFormat
     }
   }
 
-  static final class Records extends CellRecords {
-    private final Lines lines;
+  static final class Records extends LineRecords {
+
     private final int column;
 
     Records(Lines lines, Cells cells, int column) {
-      super(cells);
-      this.lines = lines;
+      super(lines, cells);
+
       this.column = column;
     }
 
     @Override
-    public boolean next() throws IOException {
-      if (!lines.next()) {
-        return false;
-      }
-      cells.begin(lines.text().toCharArray());
-      cells.set(column, 0, lines.text().length(), false);
-      return true;
-    }
+    protected void fill(char[] text) {
 
-    @Override
-    public long line() {
-      return lines.number();
-    }
-
-    @Override
-    public String raw() {
-      return lines.text();
-    }
-
-    @Override
-    public void close() throws IOException {
-      lines.close();
+      cells.set(column, 0, text.length, false);
     }
   }
 }
