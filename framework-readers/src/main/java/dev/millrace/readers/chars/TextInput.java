@@ -22,6 +22,9 @@ public final class TextInput extends Reader {
   /** The most columns in a file. */
   public static final int MAX_COLUMNS = 10_000;
 
+  /** Java 17 decodes ASCII fast only up to the first other character of each call. */
+  private static final int PIECE = 128;
+
   private static final char BYTE_ORDER_MARK = '\uFEFF';
   private static final String UTF_8_MARK_MISREAD = "\u00ef\u00bb\u00bf";
   private static final String UNDECODABLE = "\uFFFF";
@@ -63,7 +66,7 @@ public final class TextInput extends Reader {
   public int read(char[] buffer, int offset, int length) throws IOException {
     int count;
     try {
-      count = decoded.read(buffer, offset, length);
+      count = decode(buffer, offset, length);
     } catch (CharacterCodingException e) {
       throw wrongCharset(firstUndecodableLine());
     }
@@ -85,6 +88,18 @@ public final class TextInput extends Reader {
   @Override
   public void close() throws IOException {
     decoded.close();
+  }
+
+  private int decode(char[] buffer, int offset, int length) throws IOException {
+    int count = 0;
+    while (count < length) {
+      int piece = decoded.read(buffer, offset + count, Math.min(PIECE, length - count));
+      if (piece < 0) {
+        return count == 0 ? piece : count;
+      }
+      count += piece;
+    }
+    return count;
   }
 
   /** The decoder does not say where it failed, so this reads the split again to find out. */

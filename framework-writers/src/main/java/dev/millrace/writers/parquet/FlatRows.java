@@ -1,18 +1,17 @@
 package dev.millrace.writers.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.validation.Columns;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.api.WriteSupport;
-import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -23,13 +22,12 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Hands Parquet a row of the common flat types in one loop, without the closures and copies that
+ * Takes apart a row of the common flat types in one loop, without the closures and copies that
  * Spark spends on each value. Spark still chooses the file's schema, and writes every other row.
  */
-public final class FlatRows extends WriteSupport<InternalRow> {
+final class FlatRows {
   /** Before 1900 Spark may convert between calendars, or refuse to. */
   private static final long FIRST_DAY = LocalDate.of(1900, 1, 2).toEpochDay();
 
@@ -39,11 +37,10 @@ public final class FlatRows extends WriteSupport<InternalRow> {
   private final ParquetWriteSupport spark = new ParquetWriteSupport();
   private final ByteBuffer int96 =
       ByteBuffer.allocate(Long.BYTES + Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-  private String[] names = {};
-  private Kind[] kinds = {};
-  private int[] times = {};
-  private boolean flat;
-  private @Nullable RecordConsumer consumer;
+  private final WriteSupport.WriteContext context;
+  private final Kind[] kinds;
+  private final int[] times;
+  private final boolean common;
 
   private enum Kind {
     BOOLEAN,
@@ -58,15 +55,14 @@ public final class FlatRows extends WriteSupport<InternalRow> {
     OTHER
   }
 
-  @Override
-  @SuppressWarnings("deprecation") // Spark implements this one.
-  public WriteContext init(Configuration configuration) {
-    WriteContext context = spark.init(configuration);
+  @SuppressWarnings("deprecation") // Spark implements this init.
+  FlatRows(Configuration configuration) {
+    context = spark.init(configuration);
     StructField[] fields =
         ((StructType) DataType.fromJson(configuration.get(ParquetWriteSupport.SPARK_ROW_SCHEMA())))
             .fields();
     List<Type> stored = context.getSchema().getFields();
-    names = stored.stream().map(Type::getName).toArray(String[]::new);
+
     kinds =
         IntStream.range(0, fields.length)
             .mapToObj(i -> kindOf(fields[i].dataType(), stored.get(i)))
@@ -75,45 +71,41 @@ public final class FlatRows extends WriteSupport<InternalRow> {
         IntStream.range(0, fields.length)
             .filter(i -> Columns.isTime(fields[i].dataType()))
             .toArray();
-    flat = !List.of(kinds).contains(Kind.OTHER);
-    return context;
+    common = !List.of(kinds).contains(Kind.OTHER);
   }
 
-  @Override
-  public void prepareForWrite(RecordConsumer recordConsumer) {
-    spark.prepareForWrite(recordConsumer);
-    consumer = recordConsumer;
+  MessageType schema() {
+    return context.getSchema();
   }
 
-  @Override
-  public void write(InternalRow row) {
-    if (!flat
+  /** What Spark says about a file in its footer. */
+  Map<String, String> metadata() {
+    Map<String, String> footer = new HashMap<>(context.getExtraMetaData());
+    footer.putAll(spark.finalizeWrite().getExtraMetaData());
+    return footer;
+  }
+
+  /** Comes before the first row of a group. */
+  void begin(RowGroup group) {
+    spark.prepareForWrite(group);
+  }
+
+  void write(InternalRow row, RowGroup group) {
+    if (!common
         || !(row instanceof UnsafeRow packed)
         || !(packed.getBaseObject() instanceof byte[] bytes)
         || isOld(packed)) {
       spark.write(row);
       return;
     }
-    RecordConsumer out = requireNonNull(consumer);
-    out.startMessage();
     for (int i = 0; i < kinds.length; i++) {
-      if (!packed.isNullAt(i)) {
-        out.startField(names[i], i);
-        add(out, packed, bytes, i);
-        out.endField(names[i], i);
+      if (packed.isNullAt(i)) {
+        group.column(i).addNull();
+      } else {
+        add(group.column(i), packed, bytes, i);
       }
     }
-    out.endMessage();
-  }
-
-  @Override
-  public String getName() {
-    return spark.getName();
-  }
-
-  @Override
-  public FinalizedWriteContext finalizeWrite() {
-    return spark.finalizeWrite();
+    group.endRow();
   }
 
   private boolean isOld(UnsafeRow row) {
@@ -127,28 +119,28 @@ public final class FlatRows extends WriteSupport<InternalRow> {
     return false;
   }
 
-  private void add(RecordConsumer out, UnsafeRow row, byte[] bytes, int column) {
+  private void add(ColumnChunk out, UnsafeRow row, byte[] bytes, int column) {
     switch (kinds[column]) {
-      case BOOLEAN -> out.addBoolean(row.getBoolean(column));
-      case INT, DAY -> out.addInteger(row.getInt(column));
-      case SHORT_DECIMAL -> out.addInteger((int) row.getLong(column));
-      case FLOAT -> out.addFloat(row.getFloat(column));
-      case DOUBLE -> out.addDouble(row.getDouble(column));
+      case BOOLEAN -> out.add(row.getBoolean(column) ? 1 : 0);
+      case INT, DAY -> out.add(row.getInt(column));
+      case SHORT_DECIMAL -> out.add((int) row.getLong(column));
       case BYTES -> {
         // The field holds the value's offset in the row, and its length.
         long place = row.getLong(column);
         int start =
             (int) (row.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET + (place >> Integer.SIZE));
-        out.addBinary(Binary.fromReusedByteArray(bytes, start, (int) place));
+        out.add(bytes, start, (int) place);
       }
       case INT96 -> {
         long micros = row.getLong(column);
         int96.putLong(0, Math.floorMod(micros, MICROS_PER_DAY) * 1000);
         int96.putInt(
             Long.BYTES, (int) (Math.floorDiv(micros, MICROS_PER_DAY) + JULIAN_DAY_OF_EPOCH));
-        out.addBinary(Binary.fromReusedByteArray(int96.array(), 0, int96.capacity()));
+        out.add(int96.array(), 0, int96.capacity());
       }
-      default -> out.addLong(row.getLong(column));
+      case FLOAT -> out.add(Float.floatToIntBits(row.getFloat(column)));
+      case DOUBLE -> out.add(Double.doubleToLongBits(row.getDouble(column)));
+      default -> out.add(row.getLong(column));
     }
   }
 

@@ -2,7 +2,6 @@ package dev.millrace.writers.parquet;
 
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
-import org.apache.parquet.hadoop.ParquetOutputFormat;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
@@ -10,14 +9,12 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Map;
 
-/** Spark's Parquet: the same files, written faster. */
+/** Spark's Parquet: flat rows are written faster. */
 public final class ParquetFiles extends ParquetFileFormat {
   @Override
   public OutputWriterFactory prepareWrite(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    OutputWriterFactory sparks = super.prepareWrite(spark, job, options, schema);
-    ParquetOutputFormat.setWriteSupportClass(job, FlatRows.class);
-    return new Factory(sparks);
+    return new Factory(super.prepareWrite(spark, job, options, schema));
   }
 
   private static final class Factory extends OutputWriterFactory {
@@ -34,7 +31,8 @@ public final class ParquetFiles extends ParquetFileFormat {
 
     @Override
     public OutputWriter newInstance(String path, StructType schema, TaskAttemptContext context) {
-      return new BatchedWriter(sparks.newInstance(path, schema, context), schema.size());
+      return FlatFile.open(path, context.getConfiguration())
+          .orElseGet(() -> sparks.newInstance(path, schema, context));
     }
   }
 }

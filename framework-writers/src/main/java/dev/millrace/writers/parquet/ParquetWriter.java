@@ -21,8 +21,6 @@ public final class ParquetWriter implements FileWriter {
 
   @Override
   public Writing configure(Settings settings) {
-    // Few readers use these statistics, and gathering them costs time for every value.
-    return new SparkWriting(
-        ParquetFiles.class.getName(), Map.of("parquet.size.statistics.enabled", "false"), settings);
+    return new SparkWriting(ParquetFiles.class.getName(), Map.of(), settings);
   }
 }
