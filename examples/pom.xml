@@ -109,15 +109,18 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- spark-testing-base refers to it. -->
     <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-common</artifactId>
-      <version>2.3.10</version>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-minikdc</artifactId>
+      <version>3.4.2</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
-          <groupId>*</groupId>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>junit</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -151,6 +154,16 @@
     <dependency>
       <groupId>com.github.pjfanning</groupId>
       <artifactId>excel-streaming-reader</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hive_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

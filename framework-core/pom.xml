@@ -43,6 +43,11 @@
       <artifactId>kafka-clients</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

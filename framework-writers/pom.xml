@@ -26,5 +26,10 @@
       <artifactId>spark-avro_2.13</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

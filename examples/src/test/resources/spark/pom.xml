@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars of one Spark release, for CompatibilityIT, which gives the two properties. -->
+<!-- The jars of one Spark release, for CompatibilityIT, which gives the properties. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.millrace</groupId>
@@ -20,6 +20,16 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql-kafka-0-10_${scala}</artifactId>
       <version>${spark}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hive_${scala}</artifactId>
+      <version>${spark}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>${delta.artifact}</artifactId>
+      <version>${delta}</version>
     </dependency>
   </dependencies>
   <build>

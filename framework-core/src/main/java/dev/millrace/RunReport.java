@@ -84,6 +84,7 @@ public record RunReport(
    * @param kind "source" or "transaction"
    * @param files how many files were read
    * @param offsets what was read of each partition; null unless it is a topic
+   * @param table what was read; null unless it is a table
    * @param read all rows
    * @param accepted the rows that were handed on
    * @param rejected the rows that were kept as rejects
@@ -96,6 +97,7 @@ public record RunReport(
       @JsonProperty("files") int files,
       @JsonProperty("offsets") @JsonInclude(JsonInclude.Include.NON_NULL)
           @Nullable Map<Integer, Range> offsets,
+      @JsonProperty("table") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String table,
       @JsonProperty("read") long read,
       @JsonProperty("accepted") long accepted,
       @JsonProperty("rejected") long rejected,

@@ -8,7 +8,8 @@ public final class Benchmarks {
 
   /** Takes the names of benchmarks. */
   public static void main(String[] args) throws Exception {
-    List<String> all = List.of("ingest", "scale", "start", "ledger", "endurance", "stream");
+    List<String> all =
+        List.of("ingest", "formats", "scale", "start", "ledger", "endurance", "stream");
     List<String> names = args.length == 0 ? all : List.of(args);
     if (!all.containsAll(names)) {
       throw new IllegalArgumentException("Choose from " + all);
@@ -18,6 +19,7 @@ public final class Benchmarks {
       try (Rig rig = new Rig()) {
         switch (name) {
           case "ingest" -> new IngestBenchmark(rig.scratch(), card).run();
+          case "formats" -> new FormatsBenchmark(rig.scratch(), card).run();
           case "scale" -> new ScaleBenchmark(rig.scratch(), card).run();
           case "start" -> new StartBenchmark(rig.scratch(), card).run();
           case "ledger" -> new LedgerBenchmark(rig, card).run();

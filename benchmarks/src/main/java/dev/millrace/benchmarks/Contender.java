@@ -1,6 +1,5 @@
 package dev.millrace.benchmarks;
 
-import dev.millrace.Millrace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,19 +32,8 @@ interface Contender {
   /** Millrace with default settings. Its config and state are in the output's folder. */
   record Workflow(String title, boolean withClass) implements Contender {
     @Override
-    public void run(SparkSession spark, Path in, Path out) throws IOException {
-      try (Millrace millrace =
-          Millrace.builder()
-              .configDir(configure(in, out))
-              .environment("local")
-              .workflows("w")
-              .spark(spark)
-              .load()) {
-        String error = millrace.runOnce().error();
-        if (error != null) {
-          throw new IllegalStateException(error);
-        }
-      }
+    public void run(SparkSession spark, Path in, Path out) throws Exception {
+      Turns.workflow(spark, Orders.workflow(in, out, withClass)).run(out);
     }
 
     @Override

@@ -110,8 +110,13 @@ class CompatibilityIT extends WithKafka {
               mask.status = redact
             }
             outputs.copy { from = text, format = parquet, path = ${configDir}/copy }
+            outputs.hive { from = text, format = hive, table = orders, partitionBy = day }
             """
-                .formatted(in, avro()))
+                    .formatted(in, avro())
+                + (release.startsWith("4.3")
+                    ? ""
+                    : "outputs.delta { from = text, format = delta, path = ${configDir}/delta, mode"
+                        + " = upsert, key = [id, day], latestBy = _line }"))
         .write(
             "count.conf",
             """
@@ -142,6 +147,11 @@ class CompatibilityIT extends WithKafka {
     }
     assertThat(project.parquet("out/orders").count()).isEqualTo(13);
     assertThat(project.parquet("copy").where("status = 'xxxxxxxx'").count()).isEqualTo(13);
+    assertThat(project.parquet("spark-warehouse/orders").count()).isEqualTo(13);
+    if (!release.startsWith("4.3")) {
+      assertThat(Deltas.sql(project.folder.resolve("delta"), "select count(*) from @"))
+          .containsExactly("13");
+    }
     assertThat(project.lines("counts"))
         .filteredOn(line -> !line.startsWith("day"))
         .containsExactlyInAnyOrder("2024-03-01,6", "2024-03-02,3");
@@ -191,6 +201,9 @@ class CompatibilityIT extends WithKafka {
               "dependency:build-classpath",
               "-Dspark=" + release,
               "-Dscala=" + (release.startsWith("3") ? "2.12" : "2.13"),
+              // Delta has no build for Spark 4.3: that for 4.1 is only linked against there.
+              "-Ddelta.artifact=delta-spark_" + (release.startsWith("3") ? "2.12" : "4.1_2.13"),
+              "-Ddelta=" + (release.startsWith("3") ? "3.3.2" : "4.4.1"),
               "-Dmdep.outputFile=" + file);
           return World.io(() -> Files.readString(file));
         });

@@ -15,14 +15,59 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** A database server of Debian's that a test starts on loopback, in a folder of its own. */
-record DatabaseServer(Launched process, String url) implements AutoCloseable {
+/**
+ * A database server of Debian's that runs for one test class, on loopback, in a folder of its own.
+ */
+final class DatabaseServer implements BeforeAllCallback, AfterAllCallback {
   static final String PASSWORD = "s3cr3t-of-the-test";
 
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
 
-  static DatabaseServer postgres(Path folder) throws IOException {
+  private final boolean postgres;
+  private Path folder;
+  private Launched process;
+  private String url;
+
+  private DatabaseServer(boolean postgres) {
+    this.postgres = postgres;
+  }
+
+  static DatabaseServer postgres() {
+    return new DatabaseServer(true);
+  }
+
+  static DatabaseServer mariaDb() {
+    return new DatabaseServer(false);
+  }
+
+  String url() {
+    return url;
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext context) throws IOException {
+    folder = Files.createTempDirectory("database");
+    if (postgres) {
+      startPostgres();
+    } else {
+      startMariaDb();
+    }
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) throws IOException {
+    if (process != null) {
+      process.signal("TERM").exitsWith(0);
+    }
+    PathUtils.deleteDirectory(folder);
+  }
+
+  private void startPostgres() throws IOException {
     Path versions = Path.of("/usr/lib/postgresql");
     require(versions);
     String bin;
@@ -37,12 +82,12 @@ record DatabaseServer(Launched process, String url) implements AutoCloseable {
         (ROOT ? "chown -R postgres . && " : "")
             + "%1$s%2$sinitdb -D data -U mill -A scram-sha-256 --pwfile password -E UTF8 --locale C --no-sync && exec %1$s%2$spostgres -D data -h 127.0.0.1 -p %3$s -k '' -c fsync=off -c timezone=Asia/Tokyo"
                 .formatted(as, bin, port);
-    return ready(
+    ready(
         new Launched(home, Map.of(), List.of("bash", "-c", script)),
         "jdbc:postgresql://127.0.0.1:" + port + "/postgres");
   }
 
-  static DatabaseServer mariaDb(Path folder) throws IOException {
+  private void startMariaDb() throws IOException {
     require(Path.of("/usr/sbin/mariadbd"));
     int port = freePort();
     Project home =
@@ -58,17 +103,14 @@ record DatabaseServer(Launched process, String url) implements AutoCloseable {
     String script =
         "mariadb-install-db %1$s --skip-test-db && exec /usr/sbin/mariadbd %1$s --bind-address=127.0.0.1 --port=%2$s --socket=$PWD/socket --init-file=$PWD/init.sql --sql-mode= --default-time-zone=+09:00"
             .formatted(common, port);
-    return ready(
+    ready(
         new Launched(home, Map.of(), List.of("bash", "-c", script)),
         "jdbc:mariadb://127.0.0.1:" + port + "/mill");
   }
 
-  @Override
-  public void close() {
-    process.signal("TERM").exitsWith(0);
-  }
-
-  private static DatabaseServer ready(Launched process, String url) {
+  private void ready(Launched started, String address) {
+    process = started;
+    url = address;
     await()
         .atMost(Launched.PATIENCE)
         .failFast(() -> assertThat(process.isAlive()).as(process.output()).isTrue())
@@ -79,7 +121,6 @@ record DatabaseServer(Launched process, String url) implements AutoCloseable {
                 return connection.isValid(0);
               }
             });
-    return new DatabaseServer(process, url);
   }
 
   private static void require(Path installed) {
@@ -87,7 +128,7 @@ record DatabaseServer(Launched process, String url) implements AutoCloseable {
         System.getenv("CI") != null || Files.exists(installed), installed + " is not installed");
   }
 
-  private static int freePort() throws IOException {
+  static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }

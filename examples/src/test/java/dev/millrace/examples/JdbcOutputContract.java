@@ -12,31 +12,19 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What the JDBC output does in every database. In the tests' own SQL, a backtick is its quote. */
-abstract class JdbcOutputContract extends InProject {
+/** What the JDBC output does in every database. */
+abstract class JdbcOutputContract extends InDatabase {
   static final String ID_AND_NAME = "schema = \"id int, name string\"";
-
-  private static final AtomicInteger TABLES = new AtomicInteger();
-
-  final String table = "t" + TABLES.incrementAndGet();
-
-  abstract String url();
 
   @Test
   void tableIsCreatedAndEveryTypeAndNameArrivesAsItIsInAnyTimeZone() throws SQLException {
@@ -216,35 +204,6 @@ abstract class JdbcOutputContract extends InProject {
 
   Project.Outcome run(String source, String output) {
     return configure(source, output).run("PASSWORD=" + DatabaseServer.PASSWORD);
-  }
-
-  void execute(String sql) throws SQLException {
-    query(sql);
-  }
-
-  /** Each row as its values, joined by bars. "@" is the test's table. */
-  List<String> query(String sql) throws SQLException {
-    try (Connection connection = connect();
-        Statement statement = connection.createStatement()) {
-      List<String> rows = new ArrayList<>();
-      if (statement.execute(
-          sql.replace("@", table)
-              .replace("`", connection.getMetaData().getIdentifierQuoteString()))) {
-        ResultSet result = statement.getResultSet();
-        while (result.next()) {
-          List<String> values = new ArrayList<>();
-          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-            values.add(result.getString(i));
-          }
-          rows.add(String.join("|", values));
-        }
-      }
-      return rows;
-    }
-  }
-
-  Connection connect() throws SQLException {
-    return DriverManager.getConnection(url(), "mill", DatabaseServer.PASSWORD);
   }
 
   List<String> landings() throws SQLException {

@@ -53,6 +53,22 @@ final class Launched implements AutoCloseable {
     return new Launched(project, Map.of("MILLRACE_JAVA_OPTS", options, "LC_ALL", "C"), command);
   }
 
+  /** Runs a class of the tests. */
+  static Launched java(Project project, Class<?> main, String... arguments) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                System.getProperty("java.home") + "/bin/java",
+                "@" + Project.ROOT + "/config/jvm.options",
+                "-Xmx512m",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+    command.addAll(List.of(arguments));
+    return new Launched(project, Map.of(), command);
+  }
+
   /** Runs Maven, which may have to download, and returns its output. */
   static String maven(Project project, String... arguments) {
     List<String> command = Stream.concat(Stream.of("mvn", "-B"), Arrays.stream(arguments)).toList();

@@ -2,31 +2,16 @@ package dev.millrace.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.Optional;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class PostgresOutputIT extends JdbcServerContract {
-  private static DatabaseServer server;
-
-  @BeforeAll
-  static void start(@TempDir Path folder) throws IOException {
-    server = DatabaseServer.postgres(folder);
-  }
-
-  @AfterAll
-  static void stop() {
-    Optional.ofNullable(server).ifPresent(DatabaseServer::close);
-  }
+  @RegisterExtension static final DatabaseServer SERVER = DatabaseServer.postgres();
 
   @Override
   String url() {
-    return server.url();
+    return SERVER.url();
   }
 
   @Override

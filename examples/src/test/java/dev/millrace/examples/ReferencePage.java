@@ -77,7 +77,9 @@ final class ReferencePage {
     shared(
         "### Every " + kind + " of files",
         left.values().stream()
-            .filter(rows -> rows.stream().anyMatch(row -> row.startsWith("| `path`")))
+            .filter(
+                rows ->
+                    rows.stream().anyMatch(row -> row.matches("\\| `(settleTime|filePrefix)`.*")))
             .toList());
     left.forEach((format, rows) -> write("### The " + format + " " + kind, rows));
   }

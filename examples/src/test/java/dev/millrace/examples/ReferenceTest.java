@@ -77,6 +77,7 @@ class ReferenceTest {
         List.of(
             "examples/orders",
             "examples/sensors",
+            "examples/people",
             "examples/clicks",
             "framework-core/src/main/template/conf")) {
       try (DirectoryStream<Path> files =

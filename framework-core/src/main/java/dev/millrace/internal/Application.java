@@ -7,6 +7,7 @@ import dev.millrace.RunListener;
 import dev.millrace.internal.config.AppConfig;
 import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.WorkflowConfig;
@@ -153,18 +154,25 @@ public final class Application implements AutoCloseable {
   private Workflow assemble(
       WorkflowConfig config, Map<String, String> arguments, RunListener listener, Time time) {
     Path home = new Path(stateRoot, config.name());
-    Storage files = storage;
-    ContentHash.Hasher hasher =
-        inputs -> FileWork.map(sparks, inputs, String.class, file -> ContentHash.of(files, file));
+    Storage ofOutputs = storage;
+    for (OutputConfig output : config.outputs()) {
+      ofOutputs = output.storage(ofOutputs);
+      output.table().ifPresent(table -> table.attach(sparks));
+    }
+    config.sinks().forEach(sink -> sink.connection().attach(sparks));
     List<FileSource> sources = new ArrayList<>();
     List<OffsetSource> topics = new ArrayList<>();
     for (SourceConfig source : config.sources()) {
       if (source.origin() instanceof Origin.InFiles origin) {
+        Storage files = origin.storage(ofOutputs);
+        ContentHash.Hasher hasher =
+            inputs ->
+                FileWork.map(sparks, inputs, String.class, file -> ContentHash.of(files, file));
         sources.add(
             new FileSource(
                 source.name(),
                 origin.selection(),
-                storage,
+                files,
                 Workflow.filesIn(storage, home),
                 hasher,
                 time));
@@ -175,9 +183,17 @@ public final class Application implements AutoCloseable {
     Engine engine =
         new SparkEngine(
             new SparkEngine.Context(
-                config, arguments, app.timeZone(), sparks, storage, home, listener));
+                config, arguments, app.timeZone(), sparks, ofOutputs, home, listener));
     return new Workflow(
-        config, app.environment().name(), arguments, storage, home, sources, topics, engine, time);
+        config,
+        app.environment().name(),
+        arguments,
+        ofOutputs,
+        home,
+        sources,
+        topics,
+        engine,
+        time);
   }
 
   /** By default the state lies beside the config; with ZooKeeper, on the cluster's file system. */

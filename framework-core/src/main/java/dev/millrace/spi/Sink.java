@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * An output format that a server holds. Millrace stages its rows as Parquet before a run is
@@ -27,6 +28,9 @@ public interface Sink extends Format {
    * dev.millrace.MillraceException}.
    */
   interface Connection extends AutoCloseable {
+    /** Comes before all else. Spark starts when it is first asked for. */
+    default void attach(Supplier<SparkSession> spark) {}
+
     /** Where the settings say to write. It is stored, so it holds no secret. */
     Map<String, String> target();
 
@@ -80,7 +84,7 @@ public interface Sink extends Format {
   /**
    * A mark in a target.
    *
-   * @param rows how many of that run's rows the target has
+   * @param rows how many of that run's rows the target has; any greater number if it has all
    */
   record Receipt(
       @JsonProperty("stateId") String stateId,
@@ -92,6 +96,12 @@ public interface Sink extends Format {
   enum Mode {
     APPEND,
     REPLACE,
-    UPSERT
+    REPLACE_PARTITIONS,
+    UPSERT;
+
+    /** Whether rows that a run does not bring are removed. */
+    public boolean erases() {
+      return this == REPLACE || this == REPLACE_PARTITIONS;
+    }
   }
 }

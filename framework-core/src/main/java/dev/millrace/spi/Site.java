@@ -2,6 +2,9 @@ package dev.millrace.spi;
 
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
 
 /**
  * Where a source or an output that talks to a server stands in its application.
@@ -10,9 +13,22 @@ import java.util.Map;
  * @param zone the application's time zone
  * @param defaults the app config's block for its format, such as {@code kafkaConf}
  * @param hadoopConf the app config's settings for Hadoop
+ * @param path for a format that has a folder: given the key's help, it reads {@code path} as for
+ *     files. It gives none after a problem.
  */
 public record Site(
-    String owner, ZoneId zone, Map<String, String> defaults, Map<String, String> hadoopConf) {
+    String owner,
+    ZoneId zone,
+    Map<String, String> defaults,
+    Map<String, String> hadoopConf,
+    Function<String, Optional<String>> path) {
+  /** Hadoop's settings, with the app config's. */
+  public Configuration hadoop() {
+    Configuration hadoop = new Configuration();
+    hadoopConf.forEach(hadoop::set);
+    return hadoop;
+  }
+
   /** Leaves out the settings, which may hold secrets. */
   @Override
   public String toString() {

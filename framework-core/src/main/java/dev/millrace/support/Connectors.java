@@ -30,6 +30,33 @@ public final class Connectors {
     return present;
   }
 
+  /**
+   * Whether Spark's client of the Hive metastore is on the classpath; if not, records a problem.
+   */
+  public static boolean requireHive(Settings settings, Option<?> at) {
+    return require(settings, at, "hive", "spark-hive", "hive/HiveExternalCatalog");
+  }
+
+  /** Whether Delta Lake is on the classpath; if not, records a problem. */
+  public static boolean requireDelta(Settings settings, Option<?> at) {
+    boolean present = has("io/delta/sql/DeltaSparkSessionExtension");
+    if (!present) {
+      String line =
+          StringUtils.substringBeforeLast(org.apache.spark.package$.MODULE$.SPARK_VERSION(), ".");
+      settings.refuse(
+          at,
+          "delta needs Delta Lake. Give spark-submit --packages io.delta:delta-spark_"
+              + (line.equals("3.5")
+                  ? scalaLine() + ":3.3.2"
+                  : line + "_" + scalaLine() + ":4.4.1"));
+    }
+    return present;
+  }
+
+  private static String scalaLine() {
+    return StringUtils.substringBeforeLast(scala.util.Properties.versionNumberString(), ".");
+  }
+
   private static boolean has(String type) {
     return Thread.currentThread().getContextClassLoader().getResource(type + ".class") != null;
   }
@@ -39,13 +66,11 @@ public final class Connectors {
     if (has("org/apache/spark/sql/" + marker)) {
       return true;
     }
-    String binary =
-        StringUtils.substringBeforeLast(scala.util.Properties.versionNumberString(), ".");
     settings.refuse(
         at,
         "%s needs Spark's connector. Give spark-submit --packages org.apache.spark:%s_%s:%s"
             .formatted(
-                format, artifact, binary, org.apache.spark.package$.MODULE$.SPARK_VERSION()));
+                format, artifact, scalaLine(), org.apache.spark.package$.MODULE$.SPARK_VERSION()));
     return false;
   }
 }

@@ -57,10 +57,15 @@ public final class Storage implements Serializable {
   }
 
   /** Options that make Spark write to this folder in the way that {@link #of} would. */
-  public static Map<String, String> writeOptions(Path folder) {
+  public Map<String, String> writeOptions(Path folder) {
     return isLocal(folder)
         ? Map.of("fs.file.impl", LocalFiles.class.getName(), "fs.file.impl.disable.cache", "true")
-        : Map.of();
+        : Logins.writeOptions(folder, configuration());
+  }
+
+  /** This storage, acting as another user for the paths that match a regular expression. */
+  public Storage as(Login login, String paths) {
+    return new Storage(Logins.with(configuration(), login, paths));
   }
 
   public synchronized Configuration configuration() {
@@ -84,7 +89,13 @@ public final class Storage implements Serializable {
 
   /** The file system of a qualified path. */
   public FileSystem of(Path path) throws IOException {
-    return isLocal(path) ? local() : path.getFileSystem(configuration());
+    if (isLocal(path)) {
+      return local();
+    }
+    Optional<Login> login = Logins.of(path, configuration());
+    return login.isPresent()
+        ? login.get().fileSystem(path, configuration())
+        : path.getFileSystem(configuration());
   }
 
   /** The file or folder, if it exists. */

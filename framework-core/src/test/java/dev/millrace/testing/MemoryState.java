@@ -2,6 +2,7 @@ package dev.millrace.testing;
 
 import dev.millrace.internal.state.StateException;
 import dev.millrace.internal.state.StateStore;
+import dev.millrace.support.tables.Snapshot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

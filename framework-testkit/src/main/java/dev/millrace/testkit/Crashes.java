@@ -7,6 +7,7 @@ import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Json;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.tables.Snapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -139,7 +139,7 @@ final class Sandbox implements AutoCloseable {
           fixture == Fixture.ROWS ? parquet(real.schema(), zone) : files.reading();
       return new SourceConfig(
           real.name(),
-          new Origin.InFiles(now, reading),
+          new Origin.InFiles(now, reading, Optional.empty()),
           real.schema(),
           real.added(),
           validation,
@@ -164,7 +164,7 @@ final class Sandbox implements AutoCloseable {
     Optional<StructType> schema = real.schema().map(own -> Columns.concat(own, real.added()));
     return new SourceConfig(
         real.name(),
-        new Origin.InFiles(selection, parquet(schema, zone)),
+        new Origin.InFiles(selection, parquet(schema, zone), Optional.empty()),
         schema,
         new StructType(),
         validation,
@@ -174,7 +174,7 @@ final class Sandbox implements AutoCloseable {
   /** A workflow may read all that it has published so far. Else only local sample data will do. */
   private String unreplaced(String source, String path, WorkflowConfig workflow, AppConfig app) {
     for (OutputConfig output : workflow.outputs()) {
-      if (local(output.path()).equals(local(path))) {
+      if (output.table().isEmpty() && local(output.path()).equals(local(path))) {
         return uri(output(output.name()));
       }
     }
@@ -223,15 +223,18 @@ final class Sandbox implements AutoCloseable {
           files.name(),
           files.from(),
           files.incrementalSources(),
-          files.format(),
-          files.writing(),
+          files.table().isEmpty() ? files.format() : "parquet",
+          files.table().isEmpty()
+              ? files.writing()
+              : parquet(FileWriter.class).configure(new Defaults()),
           path + varying,
           files.mode(),
           files.partitionBy(),
           files.filePrefix(),
           files.spread(),
           files.verifyCounts(),
-          files.schemaChange());
+          files.schemaChange(),
+          Optional.empty());
     }
     return new OutputConfig(
         real.name(),
@@ -245,7 +248,8 @@ final class Sandbox implements AutoCloseable {
         "part-",
         real.spread(),
         false,
-        OutputOptions.SchemaChange.ADD);
+        OutputOptions.SchemaChange.ADD,
+        Optional.empty());
   }
 
   private static FileReader.Reading parquet(Optional<StructType> schema, ZoneId zone) {

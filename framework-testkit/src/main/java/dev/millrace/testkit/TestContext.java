@@ -5,7 +5,7 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import dev.millrace.RunContext;
-import dev.millrace.internal.config.Variables;
+import dev.millrace.support.Variables;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;

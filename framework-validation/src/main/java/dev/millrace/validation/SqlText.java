@@ -58,8 +58,14 @@ public final class SqlText {
   /** Changes the code, and apart from it each string, quoted name or comment with its marks. */
   public static String rewrite(
       String sql, UnaryOperator<String> code, UnaryOperator<String> other) {
+    return rewrite(sql, NOT_CODE, code, other);
+  }
+
+  /** The same for another dialect, in which the pattern finds what is not code. */
+  public static String rewrite(
+      String sql, Pattern notCode, UnaryOperator<String> code, UnaryOperator<String> other) {
     StringBuilder result = new StringBuilder();
-    Matcher matcher = NOT_CODE.matcher(sql);
+    Matcher matcher = notCode.matcher(sql);
     int end = 0;
     while (matcher.find()) {
       result.append(code.apply(sql.substring(end, matcher.start())));

@@ -9,6 +9,7 @@ import dev.millrace.internal.files.Ledger;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.UnreadableFiles;
+import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
@@ -98,19 +99,23 @@ public final class LedgerRepairs {
               .formatted(to));
     }
     Optional<OffsetSource> topic = topic(to);
-    if (topic.isPresent() == (stored.offsets() == null)) {
+    Optional<CursorSource> table =
+        workflow.incrementalTables().stream().filter(it -> it.name().equals(to)).findFirst();
+    if (topic.isPresent() == (stored.offsets() == null)
+        || table.isPresent() == (stored.cursor() == null)) {
       throw new InvalidConfigException(
-          "Files and topics cannot share a position. Use \"millrace state move %s --drop\"."
+          "Files, topics and tables cannot share a position. Use \"millrace state move %s --drop\"."
               .formatted(from));
     }
-    if (topic.isEmpty()) {
+    if (topic.isEmpty() && table.isEmpty()) {
       return moveLedger(from, stored, to, positions);
     }
-    Position adopted = topic.get().adopt(stored);
+    Position adopted =
+        topic.map(it -> it.adopt(stored)).orElseGet(() -> table.orElseThrow().adopt(stored));
     positions.put(to, adopted);
     return new Change(
         List.of(
-            "Give the offsets of \"%s\" in %s to source \"%s\" in %s."
+            "Give the position of \"%s\" in %s to source \"%s\" in %s."
                 .formatted(from, stored.location(), to, adopted.location())),
         () -> lease.write(lease.state().withPositions(positions)));
   }

@@ -7,6 +7,7 @@ import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
@@ -126,6 +127,16 @@ public final class Reset {
               : "Read topic %s from where source \"%s\" starts. An output that appends may get rows again."
                   .formatted(source.topic(), source.name()));
     }
+    for (CursorSource source : workflow.incrementalTables()) {
+      if (markRead) {
+        offsets.put(source.name(), source.atEnd(variables, now));
+      }
+      description.add(
+          (markRead
+                  ? "Mark as read all that %s holds. Any row that no run has read will never be."
+                  : "Read all of %s again. An output that appends gets its rows again.")
+              .formatted(source.origin().connection().describe()));
+    }
     if (workflow.config().isStream()) {
       description.add(
           "Start every result of the stream empty: its open windows and totals are given up.");
@@ -163,7 +174,11 @@ public final class Reset {
     Set<Path> folders = new LinkedHashSet<>();
     workflow.targets(variables).values().forEach(uri -> folders.add(new Path(uri)));
     List<String> paths =
-        new ArrayList<>(workflow.config().outputs().stream().map(OutputConfig::path).toList());
+        new ArrayList<>(
+            workflow.config().outputs().stream()
+                .filter(it -> it.table().isEmpty())
+                .map(OutputConfig::path)
+                .toList());
     workflow
         .config()
         .validations()

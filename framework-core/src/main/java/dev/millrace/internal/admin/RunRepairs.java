@@ -148,7 +148,7 @@ public final class RunRepairs {
                     mark.stateId().equals(whole.stateId()) && mark.sequence() == whole.sequence())
             .map(Sink.Receipt::rows)
             .orElse(0L);
-    String rows = Words.count(whole.rows() - sent, "unsent row");
+    String rows = Words.count(Math.max(0, whole.rows() - sent), "unsent row");
     return new Change(
         List.of(
             "Keep the %s of \"%s\" as rejects in %s, and complete run %s."

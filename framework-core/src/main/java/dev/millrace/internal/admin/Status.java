@@ -162,6 +162,14 @@ public final class Status {
       offsets(name, position, position.offsets());
       return;
     }
+    if (position.cursor() != null) {
+      String read = position.cursor().read();
+      line(
+          "source " + name,
+          (read == null ? "nothing read yet of " : "read through " + read + " of ")
+              + position.location());
+      return;
+    }
     Ledger ledger = new Ledger(workflow.files());
     ledger.load(position.ledger());
     line(

@@ -81,7 +81,8 @@ record Stuck(
               published,
               marks.deletes(),
               marks.done(),
-              marks.oldMarks()));
+              marks.oldMarks(),
+              null));
     } catch (IOException e) {
       LoggerFactory.getLogger(Stuck.class)
           .warn("{} cannot be written, and is left as it is", manifest.target(), e);

@@ -75,7 +75,7 @@ public final class Summary {
   private static String counts(RunReport.Counts counts) {
     String parts =
         counts.offsets() == null
-            ? Words.count(counts.files(), "file")
+            ? requireNonNullElse(counts.table(), Words.count(counts.files(), "file"))
             : Words.count(counts.offsets().size(), "partition");
     String files = counts.kind().equals("source") ? parts + GAP : "";
     return files

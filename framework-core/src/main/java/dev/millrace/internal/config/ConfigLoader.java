@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigOrigin;
+import dev.millrace.support.Variables;
 import java.net.URL;
 import java.time.Instant;
 import java.util.ArrayList;

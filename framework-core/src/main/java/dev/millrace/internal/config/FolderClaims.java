@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.millrace.support.Variables;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -6,6 +6,8 @@ import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Source;
+import dev.millrace.spi.TableSource;
+import dev.millrace.spi.TableWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -28,11 +30,11 @@ final class Formats {
   }
 
   static Formats readers() {
-    return new Formats(List.of(FileReader.class, Source.class));
+    return new Formats(List.of(FileReader.class, Source.class, TableSource.class));
   }
 
   static Formats writers() {
-    return new Formats(List.of(FileWriter.class, Sink.class));
+    return new Formats(List.of(FileWriter.class, Sink.class, TableWriter.class));
   }
 
   Collection<Format> all() {

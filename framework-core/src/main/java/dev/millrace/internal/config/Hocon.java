@@ -14,6 +14,7 @@ import com.typesafe.config.ConfigResolver;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import dev.millrace.support.Failures;
+import dev.millrace.support.Template;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -84,7 +85,7 @@ final class Hocon {
       HoconTraps.check(root, name, text, problems);
       return Optional.of(
           new Parsed(
-              root, referenced, Variables.namesIn(root.render(ConfigRenderOptions.concise()))));
+              root, referenced, Template.namesIn(root.render(ConfigRenderOptions.concise()))));
     } catch (CharacterCodingException e) {
       problems.add(name, 0, "the file is not UTF-8. Save it as UTF-8");
     } catch (IOException e) {

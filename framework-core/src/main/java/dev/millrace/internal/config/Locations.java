@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Secrets;
+import dev.millrace.support.Variables;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

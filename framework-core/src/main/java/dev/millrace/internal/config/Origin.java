@@ -3,7 +3,11 @@ package dev.millrace.internal.config;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Source;
+import dev.millrace.spi.TableSource;
+import dev.millrace.support.Login;
+import dev.millrace.support.Storage;
 import java.time.Duration;
+import java.util.Optional;
 
 /** What a source reads, and how. */
 public sealed interface Origin {
@@ -16,7 +20,13 @@ public sealed interface Origin {
   boolean incremental();
 
   /** Files. */
-  record InFiles(FileSelection selection, FileReader.Reading reading) implements Origin {
+  record InFiles(FileSelection selection, FileReader.Reading reading, Optional<Login> login)
+      implements Origin {
+    /** The storage through which they are reached. */
+    public Storage storage(Storage common) {
+      return login.map(it -> common.as(it, "(?s).*")).orElse(common);
+    }
+
     @Override
     public boolean incremental() {
       return selection.incremental();
@@ -28,6 +38,40 @@ public sealed interface Origin {
     @Override
     public boolean incremental() {
       return selection.incremental();
+    }
+  }
+
+  /** The rows of a table. */
+  record InTable(TableSource.Connection connection, Optional<Duration> expectNewWithin)
+      implements Origin {
+    private static final Option<Boolean> OF_TABLE =
+        Option.bool("incremental", "True with an incrementalColumn, and else false.");
+
+    static Optional<Origin> read(Block block, Optional<TableSource.Connection> connection) {
+      Optional<Boolean> asked = block.find(OF_TABLE);
+      Optional<Duration> within = block.find(EXPECT_NEW_WITHIN);
+      connection.ifPresent(
+          it -> {
+            boolean follows = it.progress().isPresent();
+            if (asked.orElse(follows) != follows) {
+              block.refuse(
+                  INCREMENTAL,
+                  follows
+                      ? "incrementalColumn needs incremental = true. Remove one of the two"
+                      : "a table is read whole, unless it is a jdbc source with an"
+                          + " incrementalColumn. Remove incremental, or select rows with where");
+            }
+            if (within.isPresent() && !follows) {
+              block.refuse(
+                  EXPECT_NEW_WITHIN, "expectNewWithin needs an incremental source. Remove it");
+            }
+          });
+      return connection.map(it -> new InTable(it, within));
+    }
+
+    @Override
+    public boolean incremental() {
+      return connection.progress().isPresent();
     }
   }
 }

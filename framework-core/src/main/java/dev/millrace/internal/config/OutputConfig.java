@@ -1,14 +1,28 @@
 package dev.millrace.internal.config;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.Site;
+import dev.millrace.spi.TableWriter;
+import dev.millrace.support.Login;
+import dev.millrace.support.Storage;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.Path;
 
-/** One entry of {@code outputs} that goes to files. */
+/**
+ * One entry of {@code outputs} that goes to files.
+ *
+ * @param path empty for a table that lies wherever its catalog says
+ */
 public record OutputConfig(
     String name,
     String from,
@@ -21,7 +35,8 @@ public record OutputConfig(
     String filePrefix,
     Spread spread,
     boolean verifyCounts,
-    OutputOptions.SchemaChange schemaChange)
+    OutputOptions.SchemaChange schemaChange,
+    Optional<Login> login)
     implements Outlet {
 
   /** What happens to the files that are already there. */
@@ -51,35 +66,69 @@ public record OutputConfig(
       String from,
       boolean complete,
       Block block,
-      Optional<FileWriter> writer,
+      Optional<Format> writer,
       Scope scope) {
     Set<String> incremental = scope.datasets().incrementalSourcesOf(List.of(from));
     Mode mode = block.get(MODE);
     Outlet.requireNoErasing(block, MODE, mode != Mode.APPEND && !complete ? incremental : Set.of());
     List<String> partitionBy = block.get(PARTITION_BY);
-    if (mode == Mode.REPLACE_PARTITIONS && partitionBy.isEmpty()) {
+    boolean isTable = writer.orElse(null) instanceof TableWriter;
+    if (mode == Mode.REPLACE_PARTITIONS && partitionBy.isEmpty() && !isTable) {
       block.refuse(MODE, "replacePartitions needs partitionBy");
     }
-    Optional<String> path = scope.locations().resolve(block, PATH);
+    Optional<String> path =
+        isTable && block.find(PATH).isEmpty()
+            ? Optional.empty()
+            : scope.locations().resolve(block, PATH);
+    Optional<Login> login = isTable ? Optional.empty() : Login.find(block);
     String prefix = block.get(FILE_PREFIX);
     Spread spread = Spread.read(block);
     boolean verify = block.get(VERIFY_COUNTS);
     OutputOptions.SchemaChange change = block.get(OutputOptions.SCHEMA_CHANGE);
-    return writer.map(
+    return writer.flatMap(
         format ->
-            new OutputConfig(
-                name,
-                from,
-                incremental,
-                format.name(),
-                format.configure(block),
-                path.orElse(""),
-                mode,
-                partitionBy,
-                prefix,
-                spread,
-                verify,
-                change));
+            writing(format, block, scope.site(name, format, block))
+                .map(
+                    writing ->
+                        new OutputConfig(
+                            name,
+                            from,
+                            incremental,
+                            format.name(),
+                            writing,
+                            path.orElse(""),
+                            mode,
+                            partitionBy,
+                            prefix,
+                            spread,
+                            verify,
+                            change,
+                            login)));
+  }
+
+  /** The catalog's table, if the files are one. */
+  public Optional<TableWriter.Table> table() {
+    return writing instanceof TableWriter.Table table ? Optional.of(table) : Optional.empty();
+  }
+
+  /** The storage through which its folder is reached, under any value of its variables. */
+  public Storage storage(Storage common) {
+    if (login.isEmpty()) {
+      return common;
+    }
+    String folder =
+        Arrays.stream(new Path(path.replaceAll("\\{\\{.*?}}+", "\0")).toString().split("\0", -1))
+            .map(Pattern::quote)
+            .collect(joining(".+"));
+    // Qualifying a path puts a file system before it, and a home folder before a relative one.
+    return common.as(login.get(), "(?s)(?:[^/]+//[^/]*(?:/user/[^/]+/)?)?" + folder + "(?:/.*)?");
+  }
+
+  private static Optional<? extends FileWriter.Writing> writing(
+      Format format, Block block, Site site) {
+    return format instanceof TableWriter table
+        ? table.configure(block, site)
+        : Optional.of(((FileWriter) format).configure(block));
   }
 
   private static String prefix(String text) {

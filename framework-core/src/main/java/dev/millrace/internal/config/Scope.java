@@ -19,12 +19,13 @@ record Scope(
     Locations locations,
     Datasets datasets) {
   /** Where a source or an output of this format stands. */
-  Site site(String name, Format format) {
+  Site site(String name, Format format, Block block) {
     return new Site(
         String.join(".", app.persistSchema(), workflow, name),
         app.timeZone(),
         app.formatConf().getOrDefault(format.name(), Map.of()),
-        app.hadoopConf());
+        app.hadoopConf(),
+        help -> locations.resolve(block, Locations.option(help)));
   }
 
   /** Records a problem if the block has a key that only a stream reads, and this is none. */

@@ -17,8 +17,8 @@ public record SinkConfig(
       String name, String from, boolean complete, Block block, Sink format, Scope scope) {
     Set<String> incremental = scope.datasets().incrementalSourcesOf(List.of(from));
     Spread spread = Spread.read(block);
-    Optional<Sink.Connection> connection = format.configure(block, scope.site(name, format));
-    if (!complete && connection.filter(it -> it.mode() == Sink.Mode.REPLACE).isPresent()) {
+    Optional<Sink.Connection> connection = format.configure(block, scope.site(name, format, block));
+    if (!complete && connection.filter(it -> it.mode().erases()).isPresent()) {
       Outlet.requireNoErasing(block, Outlet.FROM, incremental);
     }
     return connection.map(it -> new SinkConfig(name, from, incremental, spread, it));

@@ -6,6 +6,8 @@ import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Source;
+import dev.millrace.spi.TableSource;
+import dev.millrace.support.Login;
 import dev.millrace.validation.AvroColumns;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlSyntax;
@@ -48,7 +50,9 @@ public record SourceConfig(
     Optional<Format> format = formats.of(block);
     StructType addable = format.orElse(null) instanceof Source topic ? topic.addable() : OF_FILES;
     StructType added =
-        block.find(ADD_COLUMNS.map(names -> added(names, addable))).orElse(new StructType());
+        format.orElse(null) instanceof TableSource
+            ? new StructType()
+            : block.find(ADD_COLUMNS.map(names -> added(names, addable))).orElse(new StructType());
     StructType all = schema.map(own -> Columns.concat(own, added)).orElse(null);
     ValidationConfig validation =
         ValidationConfig.read(block, all, MaskConfig.read(block, all), scope);
@@ -62,15 +66,22 @@ public record SourceConfig(
       OffsetSelection offsets = OffsetSelection.read(block, zone);
       origin =
           topic
-              .configure(block, schema.orElse(null), added, scope.site(name, topic))
+              .configure(block, schema.orElse(null), added, scope.site(name, topic, block))
               .map(connection -> new Origin.InTopic(offsets, connection));
+    } else if (format.orElse(null) instanceof TableSource table) {
+      origin =
+          Origin.InTable.read(
+              block, table.configure(block, schema.orElse(null), scope.site(name, table, block)));
     } else {
       FileSelection files = FileSelection.read(block, scope);
+      Optional<Login> login = Login.find(block);
       origin =
           format
               .map(FileReader.class::cast)
               .map(it -> it.configure(settings(block, it), schema.orElse(null), zone))
-              .map(reading -> new Origin.InFiles(files, validation.masks().guard(block, reading)));
+              .map(
+                  reading ->
+                      new Origin.InFiles(files, validation.masks().guard(block, reading), login));
     }
     block.finish();
     return origin.map(it -> new SourceConfig(name, it, schema, added, validation, shape));

@@ -2,8 +2,9 @@ package dev.millrace.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.spi.Sink;
 import dev.millrace.spi.Values;
+import dev.millrace.support.Template;
+import dev.millrace.support.Variables;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +46,7 @@ final class StreamRules {
     if (!isStatic(transaction.name()) && transaction.shape().cache().isPresent()) {
       block.refuse("a stream cannot be cached. Remove cache");
     }
-    Set<String> variables = Variables.namesIn(transaction.sql().orElse(""));
+    Set<String> variables = Template.namesIn(transaction.sql().orElse(""));
     if (variables.contains(Variables.RUN_ID) || variables.contains(Variables.RUN_TIME)) {
       block.refuse(
           "a stream's SQL is prepared once, so {{run.id}} and {{run.time}} would never change. Use"
@@ -107,7 +108,7 @@ final class StreamRules {
     boolean upserts = output instanceof SinkConfig sink && sink.connection().upserts();
     boolean replaces =
         output instanceof SinkConfig server
-            ? server.connection().mode() == Sink.Mode.REPLACE
+            ? server.connection().mode().erases()
             : output instanceof OutputConfig files && files.mode() != OutputConfig.Mode.APPEND;
     if (mode == OutputMode.UPDATE && !upserts) {
       block.refuse(

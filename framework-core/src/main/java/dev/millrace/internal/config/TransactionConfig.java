@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
 import dev.millrace.spi.Option;
+import dev.millrace.support.Variables;
 import dev.millrace.validation.SqlSyntax;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,7 +3,6 @@ package dev.millrace.internal.config;
 import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
-import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
@@ -157,8 +156,7 @@ public record WorkflowConfig(
           Optional<? extends Outlet> outlet =
               format.orElse(null) instanceof Sink sink
                   ? SinkConfig.read(key, from, complete, entry, sink, scope)
-                  : OutputConfig.read(
-                      key, from, complete, entry, format.map(FileWriter.class::cast), scope);
+                  : OutputConfig.read(key, from, complete, entry, format, scope);
           outlet.ifPresent(it -> claims.output(entry, it));
           outlet.ifPresent(it -> rules.output(entry, it));
           outlet.ifPresent(outlets::add);

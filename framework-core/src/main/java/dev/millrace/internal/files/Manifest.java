@@ -1,10 +1,16 @@
 package dev.millrace.internal.files;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.support.Storage;
 import java.net.URI;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that publishing does to one folder, so that it needs no listing and no config. All
@@ -16,6 +22,7 @@ import org.apache.hadoop.fs.Path;
  * @param deletes the data files that this run replaces
  * @param done moves the done mark into place
  * @param oldMarks the workflow's earlier marks, deleted last
+ * @param table the name under which a catalog knows the folder, if one does
  */
 public record Manifest(
     @JsonProperty("name") String name,
@@ -24,7 +31,8 @@ public record Manifest(
     @JsonProperty("adds") List<Move> adds,
     @JsonProperty("deletes") List<String> deletes,
     @JsonProperty("done") Move done,
-    @JsonProperty("oldMarks") List<String> oldMarks) {
+    @JsonProperty("oldMarks") List<String> oldMarks,
+    @JsonProperty("table") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String table) {
 
   /** One staged file. It is published once its target has this length. */
   public record Move(
@@ -34,5 +42,18 @@ public record Manifest(
 
   public Path resolve(String relative) {
     return Storage.child(new Path(target), relative);
+  }
+
+  public Manifest asTable(String inCatalog) {
+    return new Manifest(name, target, begin, adds, deletes, done, oldMarks, inCatalog);
+  }
+
+  /** The folders that it adds files to, other than the target itself. */
+  public Set<String> partitions() {
+    return adds.stream()
+        .map(Move::to)
+        .filter(file -> file.contains("/"))
+        .map(file -> StringUtils.substringBeforeLast(file, "/"))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 }

@@ -56,7 +56,7 @@ public record Mark(
   }
 
   /** A begin mark of some workflow's latest run that lacks its done mark. */
-  static Optional<Name> unfinished(List<Name> names) {
+  public static Optional<Name> unfinished(List<Name> names) {
     Map<String, Long> latest = new HashMap<>();
     names.forEach(name -> latest.merge(name.workflow(), name.sequence(), Math::max));
     return names.stream()

@@ -1,7 +1,7 @@
 package dev.millrace.internal.files;
 
-import dev.millrace.internal.config.Variables;
 import dev.millrace.support.Storage;
+import dev.millrace.support.Variables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -99,7 +99,7 @@ public final class Staging {
                 old -> old.workflow().equals(stamp.workflow()) && old.sequence() < stamp.sequence())
             .map(old -> Target.MARKS + old.fileName())
             .toList();
-    return new Manifest(name, target.folder().toUri(), begin, adds, deletes, done, oldMarks);
+    return new Manifest(name, target.folder().toUri(), begin, adds, deletes, done, oldMarks, null);
   }
 
   /** Makes the files durable where they are, for an output that is sent from there. */

@@ -121,7 +121,7 @@ public final class Target {
     return files;
   }
 
-  List<Mark.Name> marks() throws IOException {
+  public List<Mark.Name> marks() throws IOException {
     return storage.list(Storage.child(folder, MARKS)).stream()
         .map(file -> file.getPath().getName())
         .sorted()

@@ -145,8 +145,7 @@ public final class OffsetSource {
 
   /** The same offsets, as a position in the topic that the source reads now. */
   public Position adopt(Position stored) {
-    return new Position(
-        location(connection.extent()), List.of(), stored.lastNew(), stored.offsets());
+    return new Position(location(connection.extent()), stored.lastNew(), stored.offsets());
   }
 
   /** Tells the server the position, if it has moved, and hourly so that the server keeps it. */
@@ -170,10 +169,7 @@ public final class OffsetSource {
         stored != null && !stored.isBlank()
             ? stored
             : new Position(
-                location(extent),
-                List.of(),
-                now,
-                new Position.Offsets(start(extent), Map.of(), List.of()));
+                location(extent), now, new Position.Offsets(start(extent), Map.of(), List.of()));
     Position.Offsets offsets = known.offsets();
     if (offsets == null || !known.location().equals(location(extent))) {
       throw new RepairNeededException(
@@ -195,10 +191,7 @@ public final class OffsetSource {
         .forEach(
             (partition, held) -> next.putIfAbsent(partition, starts.isEmpty() ? 0 : held.from()));
     return new Position(
-        known.location(),
-        List.of(),
-        known.lastNew(),
-        new Position.Offsets(next, starts, offsets.gaps()));
+        known.location(), known.lastNew(), new Position.Offsets(next, starts, offsets.gaps()));
   }
 
   private Map<Integer, Long> start(Source.Extent extent) {
@@ -295,7 +288,6 @@ public final class OffsetSource {
       Position old, Map<Integer, Long> next, List<String> gaps, Instant lastNew) {
     return new Position(
         old.location(),
-        List.of(),
         lastNew,
         new Position.Offsets(next, requireNonNull(old.offsets()).starts(), List.copyOf(gaps)));
   }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.spi.Range;
+import dev.millrace.spi.TableSource;
 import java.net.URI;
 import java.time.Instant;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.apache.hadoop.fs.Path;
  * @param arguments the {@code name=value} arguments, without those that look secret
  * @param slices the files of each source
  * @param ranges the offsets of each source that reads a topic
+ * @param spans the rows of each source that reads a table
  * @param targets the folder of each output, and of each dataset's rejects
  * @param backlog whether more waits for a later run
  * @param notes for the summary
@@ -32,12 +34,15 @@ public record Plan(
     @JsonProperty("slices") Map<String, Slice> slices,
     @JsonProperty("ranges") @JsonInclude(JsonInclude.Include.NON_EMPTY)
         Map<String, Map<Integer, Range>> ranges,
+    @JsonProperty("spans") @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        Map<String, TableSource.Span> spans,
     @JsonProperty("targets") Map<String, URI> targets,
     @JsonProperty("backlog") boolean backlog,
     @JsonProperty("notes") List<String> notes) {
 
   public Plan {
     ranges = requireNonNullElse(ranges, Map.of());
+    spans = requireNonNullElse(spans, Map.of());
   }
 
   /** The name under which a dataset's rejects are staged and published. */
@@ -55,8 +60,16 @@ public record Plan(
     return planned(ranges, source);
   }
 
-  /** Whether the run reads any file or record of a source. */
+  /** The rows of a source that reads a table. */
+  public TableSource.Span span(String source) {
+    return planned(spans, source);
+  }
+
+  /** Whether the run reads any file, record or row of a source. */
   public boolean reads(String source) {
+    if (spans.containsKey(source)) {
+      return !span(source).equals(TableSource.Span.NONE);
+    }
     return ranges.containsKey(source)
         ? !offsets(source).isEmpty()
         : !slice(source).files().isEmpty();
@@ -68,7 +81,7 @@ public record Plan(
   }
 
   Plan withSlices(Map<String, Slice> others) {
-    return new Plan(id, time, tick, arguments, others, ranges, targets, backlog, notes);
+    return new Plan(id, time, tick, arguments, others, ranges, spans, targets, backlog, notes);
   }
 
   private <T> T planned(Map<String, T> parts, String name) {

@@ -10,7 +10,6 @@ import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
-import dev.millrace.spi.Range;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Secrets;
 import dev.millrace.support.Storage;
@@ -78,13 +77,15 @@ final class Planner {
     TopicOffers topics = new TopicOffers(workflow, positions, horizon, tick.began());
     positions.putAll(topics.after());
     notes.addAll(topics.notes());
+    TableOffers tables = TableOffers.of(workflow, positions, variables, tick.began());
+    positions.putAll(tables.after());
+    notes.addAll(tables.notes());
     DueDates dates =
         new DueDates(offers, tick.time(), (source, note) -> notes.add(about(source, note)));
     Map<String, Slice> slices = new LinkedHashMap<>();
     boolean behind = offers.values().stream().anyMatch(FileSource.Offer::blocked);
     boolean moreFiles = take(offers, dates, slices, notes);
-    boolean hasNew =
-        topics.hasNew() || slices.values().stream().anyMatch(slice -> !slice.files().isEmpty());
+    boolean hasNew = topics.hasNew() || tables.hasNew() || hasFiles(slices);
     if (!hasNew && !runsAnyway(state)) {
       return new Outlook(
           Optional.empty(),
@@ -101,10 +102,6 @@ final class Planner {
     Instant time = dates.earliest().filter(tick.time()::isAfter).orElse(tick.time());
     Map<String, String> ofRun = workflow.nextVariables(state, time);
     addWholeSources(slices, ofRun, held, notes);
-    Map<String, Map<Integer, Range>> ranges = topics.ranges();
-    workflow
-        .topics()
-        .forEach(topic -> ranges.computeIfAbsent(topic.name(), name -> topic.whole(tick.began())));
     Plan plan =
         new Plan(
             state.nextRun(),
@@ -112,7 +109,8 @@ final class Planner {
             tick,
             storable(),
             slices,
-            ranges,
+            topics.ranges(workflow, tick.began()),
+            tables.spans(),
             checkedTargets(ofRun, state),
             moreFiles || topics.hasBacklog() || behind,
             notes);
@@ -123,6 +121,10 @@ final class Planner {
         notes,
         behind,
         moreFiles && dates.earliest().isPresent());
+  }
+
+  private static boolean hasFiles(Map<String, Slice> slices) {
+    return slices.values().stream().anyMatch(slice -> !slice.files().isEmpty());
   }
 
   /** Fills in the files that the run takes of each source, and says whether more are due. */

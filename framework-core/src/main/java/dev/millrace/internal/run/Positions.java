@@ -5,6 +5,7 @@ import dev.millrace.RepairNeededException;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.SourcePath;
+import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.state.Position;
 import dev.millrace.support.Words;
@@ -72,6 +73,20 @@ public final class Positions {
           .expectNewWithin()
           .ifPresent(
               limit -> requireNew(source.name(), "record", source.topic(), positions, limit, now));
+    }
+    for (CursorSource source : workflow.incrementalTables()) {
+      source
+          .origin()
+          .expectNewWithin()
+          .ifPresent(
+              limit ->
+                  requireNew(
+                      source.name(),
+                      "row",
+                      source.origin().connection().describe(),
+                      positions,
+                      limit,
+                      now));
     }
   }
 

@@ -70,7 +70,10 @@ final class Publishing {
     Map<String, Exception> refusals = new LinkedHashMap<>();
     for (Manifest manifest : decision.manifests()) {
       try {
+        register(manifest);
         new Publisher(workflow.storage()).publish(manifest);
+      } catch (MillraceException e) {
+        refusals.put(refusal(plan, manifest.name(), ". " + e.getMessage()), e);
       } catch (IOException e) {
         String place = Storage.display(new Path(manifest.target()));
         refusals.put(
@@ -93,6 +96,19 @@ final class Publishing {
           decision.report().datasets(),
           String.join("\n", refusals.keySet()),
           refusals.values().iterator().next());
+    }
+  }
+
+  /** This comes first, so that the done mark tells a reader that the table has all of the run. */
+  private void register(Manifest manifest) throws IOException {
+    if (manifest.table() != null) {
+      // A folder that the catalog made might belong to its own user.
+      for (String partition : manifest.partitions()) {
+        workflow.storage().of(manifest.resolve(partition)).mkdirs(manifest.resolve(partition));
+      }
+      workflow
+          .table(manifest.name())
+          .register(manifest.table(), manifest.target(), manifest.partitions());
     }
   }
 

@@ -39,8 +39,13 @@ final class TopicOffers {
         .toList();
   }
 
-  Map<String, Map<Integer, Range>> ranges() {
-    return each(OffsetSource.Offer::ranges);
+  /** Those of the incremental topics, and all that the others hold. */
+  Map<String, Map<Integer, Range>> ranges(Workflow workflow, Instant now) {
+    Map<String, Map<Integer, Range>> ranges = each(OffsetSource.Offer::ranges);
+    workflow
+        .topics()
+        .forEach(topic -> ranges.computeIfAbsent(topic.name(), name -> topic.whole(now)));
+    return ranges;
   }
 
   Map<String, Position> before() {

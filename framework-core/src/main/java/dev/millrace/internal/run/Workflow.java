@@ -1,22 +1,27 @@
 package dev.millrace.internal.run;
 
 import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.SinkConfig;
 import dev.millrace.internal.config.SourceConfig;
-import dev.millrace.internal.config.Variables;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.History;
 import dev.millrace.internal.state.StateFiles;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.spi.Sink;
+import dev.millrace.spi.TableWriter;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
+import dev.millrace.support.Variables;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +72,20 @@ public record Workflow(
     return topics.stream().filter(source -> source.selection().incremental()).toList();
   }
 
-  /** The names of the incremental sources of both kinds. */
+  public List<CursorSource> incrementalTables() {
+    List<CursorSource> tables = new ArrayList<>();
+    for (SourceConfig source : config.sources()) {
+      if (source.origin() instanceof Origin.InTable table) {
+        table
+            .connection()
+            .progress()
+            .ifPresent(it -> tables.add(new CursorSource(source.name(), table, it)));
+      }
+    }
+    return tables;
+  }
+
+  /** The names of the incremental sources of all kinds. */
   public List<String> incrementalNames() {
     return config.sources().stream()
         .filter(it -> it.origin().incremental())
@@ -87,11 +105,22 @@ public record Workflow(
         .filter(sink -> sink.name().equals(output))
         .map(SinkConfig::connection)
         .findFirst()
-        .orElseThrow(
-            () ->
-                new MillraceException(
-                    "The config no longer has the output \"%s\", which says how to reach its server. Put it back."
-                        .formatted(output)));
+        .orElseThrow(() -> gone(output));
+  }
+
+  /** The catalog of an output that a decision publishes as a table. */
+  TableWriter.Table table(String output) {
+    return config.outputs().stream()
+        .filter(it -> it.name().equals(output))
+        .flatMap(it -> it.table().stream())
+        .findFirst()
+        .orElseThrow(() -> gone(output));
+  }
+
+  private static MillraceException gone(String output) {
+    return new MillraceException(
+        "The config no longer has the output \"%s\", which says how to reach its server. Put it back."
+            .formatted(output));
   }
 
   /** Stops its streams and frees its connections. A later run starts them again. */
@@ -109,9 +138,7 @@ public record Workflow(
   /** The folder of each output, if only to stage in, and of each dataset's rejects. */
   public Map<String, URI> targets(Map<String, String> variables) {
     Map<String, URI> targets = new LinkedHashMap<>();
-    config
-        .outputs()
-        .forEach(output -> targets.put(output.name(), resolve(output.path(), variables)));
+    config.outputs().forEach(output -> targets.put(output.name(), folderOf(output, variables)));
     config
         .sinks()
         .forEach(sink -> targets.put(sink.name(), new Path(home, "outbox/" + sink.name()).toUri()));
@@ -131,6 +158,19 @@ public record Workflow(
   /** Where rejects go unless the config says otherwise. */
   public Path defaultRejects(String name) {
     return new Path(home, "rejects/" + name);
+  }
+
+  private URI folderOf(OutputConfig output, Map<String, String> variables) {
+    Optional<String> given = Optional.of(output.path()).filter(path -> !path.isEmpty());
+    return output
+        .table()
+        .map(
+            table ->
+                new Path(
+                        table.folder(
+                            given.map(path -> new Path(resolve(path, variables)).toString())))
+                    .toUri())
+        .orElseGet(() -> resolve(output.path(), variables));
   }
 
   private URI resolve(String path, Map<String, String> variables) {

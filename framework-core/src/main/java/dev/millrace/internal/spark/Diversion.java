@@ -61,7 +61,9 @@ public final class Diversion {
     }
     // Publishing moves files, so what is still in the staging folder is what was not published.
     Dataset<Row> rows =
-        output.writing().readBack(spark, schema, Stager.destination(staged, layout.partitionBy()));
+        output
+            .writing()
+            .readBack(spark, schema, Stager.destination(storage, staged, layout.partitionBy()));
     return asRejects(workflow, output.name(), rows, stamp);
   }
 

@@ -7,6 +7,7 @@ import dev.millrace.internal.config.Names;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.TableWriter;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
 import java.util.ArrayList;
@@ -30,10 +31,39 @@ final class OutputLayout {
   private final Path folder;
   private final Optional<Mark.Layout> earlier;
 
-  OutputLayout(OutputConfig output, Path folder, Optional<Mark.Layout> earlier) {
+  private final List<String> partitionBy;
+
+  private OutputLayout(
+      OutputConfig output, Path folder, Optional<Mark.Layout> earlier, List<String> partitionBy) {
     this.output = output;
     this.folder = folder;
-    this.earlier = earlier.filter(layout -> output.mode() != OutputConfig.Mode.REPLACE);
+    this.earlier = earlier;
+    this.partitionBy = partitionBy;
+  }
+
+  /** That of the earlier runs, unless this one replaces them. */
+  static OutputLayout of(OutputConfig output, Path folder, Optional<Mark.Layout> earlier) {
+    return new OutputLayout(
+        output,
+        folder,
+        earlier.filter(layout -> output.mode() != OutputConfig.Mode.REPLACE),
+        output.partitionBy());
+  }
+
+  /** That of a table, which is created for these rows if it is missing. */
+  static OutputLayout of(
+      OutputConfig output, TableWriter.Table table, Path folder, Dataset<Row> given) {
+    OutputLayout first = of(output, folder, Optional.empty());
+    StructType columns = first.conform(given).schema();
+    TableWriter.Layout found = table.open(columns, first.partitionBy(columns), folder.toUri());
+    if (output.mode() == OutputConfig.Mode.REPLACE_PARTITIONS && found.partitionBy().isEmpty()) {
+      throw first.refusal("table %s has no partitions. Use mode = replace".formatted(table.name()));
+    }
+    return new OutputLayout(
+        output,
+        folder,
+        Optional.of(new Mark.Layout(output.format(), found.partitionBy(), found.schema().json())),
+        found.partitionBy());
   }
 
   /** The rows with the earlier runs' columns, by name and in their order; a missing one is null. */
@@ -80,7 +110,7 @@ final class OutputLayout {
   /** The partition columns, spelled as in the schema. */
   List<String> partitionBy(StructType schema) {
     List<String> columns = new ArrayList<>();
-    for (String column : output.partitionBy()) {
+    for (String column : partitionBy) {
       columns.add(
           Columns.find(schema, column)
               .orElseThrow(

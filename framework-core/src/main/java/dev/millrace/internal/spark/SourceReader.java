@@ -1,16 +1,22 @@
 package dev.millrace.internal.spark;
 
+import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Slice;
+import dev.millrace.internal.files.Target;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Range;
 import dev.millrace.spi.Source;
+import dev.millrace.spi.TableSource;
+import dev.millrace.support.Variables;
 import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.ValueParser;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +26,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -81,13 +88,25 @@ final class SourceReader {
   void read(SourceConfig source, Frames frames, boolean counted) {
     context.listener().step(context.config().name(), "validating " + source.name());
     Validator into = counted ? validator : validator.offTheRecord();
-    Input input =
+    if (source.origin() instanceof Origin.InTable table) {
+      blame.onSource(
+          source.name(),
+          () -> table(source, table.connection(), input -> validate(source, input, into, frames)));
+      return;
+    }
+    validate(
+        source,
         blame.onSource(
             source.name(),
             () ->
                 source.origin() instanceof Origin.InTopic topic
                     ? records(source, topic.connection())
-                    : files(source, ((Origin.InFiles) source.origin()).reading()));
+                    : files(source, (Origin.InFiles) source.origin())),
+        into,
+        frames);
+  }
+
+  private void validate(SourceConfig source, Input input, Validator into, Frames frames) {
 
     Validation validation =
         blame.onSource(
@@ -126,7 +145,8 @@ final class SourceReader {
         && !context.config().hasClass();
   }
 
-  private Input files(SourceConfig source, FileReader.Reading reading) {
+  private Input files(SourceConfig source, Origin.InFiles origin) {
+    FileReader.Reading reading = origin.reading();
     SparkSession spark = context.sparks().get();
     Slice slice = plan.slice(source.name());
     Optional<StructType> remembered =
@@ -140,7 +160,7 @@ final class SourceReader {
       scan =
           slice.files().isEmpty()
               ? rows.empty(spark, remembered)
-              : rows.read(spark, context.storage(), remembered);
+              : rows.read(spark, origin.storage(context.storage()), remembered);
     } catch (BadFileException e) {
       throw source.validation().masks().byColumn().isEmpty() ? e : Discretion.reword(e);
     }
@@ -185,6 +205,39 @@ final class SourceReader {
             scan.unreadColumns()
                 .get()
                 .forEach(column -> unread.accept(column, "topic " + connection.topic())));
+  }
+
+  /**
+   * Has the rows scanned, and refuses them if a workflow was publishing into the table meanwhile.
+   */
+  private Input table(SourceConfig source, TableSource.Connection connection, Consumer<Input> scan)
+      throws IOException {
+    TableSource.Span span = plan.span(source.name());
+    Map<String, String> variables = Variables.of(context.arguments(), plan.id(), plan.time());
+    Optional<Target> folder =
+        connection
+            .folder(context.sparks().get())
+            .map(uri -> new Target(context.storage(), new Path(uri)));
+    List<Mark.Name> before = folder.isEmpty() ? List.of() : folder.get().marks();
+    TableSource.Scan rows = connection.read(context.sparks().get(), span, variables);
+    Input input =
+        new Input(
+            rows.rows(),
+            UnaryOperator.identity(),
+            Provenance.of(connection.describe(), span),
+            unread -> {});
+    try {
+      scan.accept(input);
+    } finally {
+      rows.release().run();
+    }
+    if (folder.isPresent()
+        && (Mark.unfinished(before).isPresent() || !folder.get().marks().equals(before))) {
+      throw new MillraceException(
+          "A workflow was publishing into %s while source \"%s\" read it. Let that finish, and run again."
+              .formatted(connection.describe(), source.name()));
+    }
+    return input;
   }
 
   private void note(SourceConfig source, Input input, Tally tally) {

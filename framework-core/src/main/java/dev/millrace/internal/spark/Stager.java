@@ -15,6 +15,7 @@ import dev.millrace.internal.files.Target;
 import dev.millrace.internal.run.Delivery;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Sink;
+import dev.millrace.spi.TableWriter;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Counter;
 import dev.millrace.support.Storage;
@@ -34,6 +35,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Writes each output's rows into its staging folder, audits them, and lists what publishing will
@@ -60,8 +62,9 @@ final class Stager {
   }
 
   /** Where and how a writer must write. */
-  static FileWriter.Destination destination(Path folder, List<String> partitionBy) {
-    Map<String, String> options = new HashMap<>(Storage.writeOptions(folder));
+  static FileWriter.Destination destination(
+      Storage storage, Path folder, List<String> partitionBy) {
+    Map<String, String> options = new HashMap<>(storage.writeOptions(folder));
     // Version 2 would leave the files of a task attempt that failed while committing.
     options.put("mapreduce.fileoutputcommitter.algorithm.version", "1");
     options.put("__globPaths__", "false");
@@ -91,7 +94,7 @@ final class Stager {
       throws IOException {
     Sink.Connection server = output.connection();
     Staging staging = new Target(storage, folder).stage(output.name(), stamp);
-    Map<String, String> options = destination(staging.folder(), List.of()).options();
+    Map<String, String> options = destination(storage, staging.folder(), List.of()).options();
     Counter counter = new Counter(result.sparkSession());
     if (!result.schema().isEmpty()) {
       counter
@@ -133,11 +136,15 @@ final class Stager {
     }
     Target target = new Target(storage, folder);
     Optional<Mark.Layout> earlier = target.latestMark(stamp.workflow()).map(Mark::layout);
-    OutputLayout layout = new OutputLayout(output, folder, earlier);
+    OutputLayout layout =
+        output
+            .table()
+            .map(table -> OutputLayout.of(output, table, folder, result))
+            .orElseGet(() -> OutputLayout.of(output, folder, earlier));
     Dataset<Row> rows = layout.conform(result);
     List<String> partitionBy = layout.partitionBy(rows.schema());
     Staging staging = target.stage(output.name(), stamp);
-    FileWriter.Destination destination = destination(staging.folder(), partitionBy);
+    FileWriter.Destination destination = destination(storage, staging.folder(), partitionBy);
 
     Counter counter = new Counter(rows.sparkSession());
     output
@@ -167,13 +174,25 @@ final class Stager {
                     staging.replacedBy(files, output.mode()),
                     new Mark.Layout(output.format(), partitionBy, rows.schema().json())));
     int added = manifest.map(it -> it.adds().size()).orElse(0);
-    manifest.ifPresent(manifests::add);
+    manifest
+        .map(it -> output.table().map(table -> admitted(it, table, rows.schema())).orElse(it))
+        .ifPresent(manifests::add);
     return report(output, folder, written, added);
+  }
+
+  private static Manifest admitted(Manifest manifest, TableWriter.Table table, StructType schema) {
+    table.admit(schema, manifest.partitions());
+    return manifest.asTable(table.name());
   }
 
   private static RunReport.Output report(OutputConfig output, Path folder, long rows, int files) {
     return new RunReport.Output(
-        output.name(), Storage.display(folder), Values.label(output.mode()), rows, files);
+        output.name(),
+        output.table().map(it -> "table " + it.name() + " in ").orElse("")
+            + Storage.display(folder),
+        Values.label(output.mode()),
+        rows,
+        files);
   }
 
   private static Dataset<Row> distribute(

@@ -37,10 +37,13 @@ final class Streams implements AutoCloseable {
         if (source.origin().incremental()) {
           schemas.put(name, frames.get(name).schema().json().replace("\":false", "\":true"));
         } else {
+          // Nothing tells whether a table has changed.
           Object content =
               source.origin() instanceof Origin.InFiles
                   ? plan.slice(name)
-                  : Map.of(name, plan.offsets(name));
+                  : Map.of(
+                      name,
+                      source.origin() instanceof Origin.InTable ? plan.id() : plan.offsets(name));
           lookups.put(name, DigestUtils.sha256Hex(Json.bytes(content)));
         }
       }

@@ -71,10 +71,9 @@ final class Validator {
         config
             .masks()
             .masks(name, Columns.data(given.schema()), hasRows, context.storage().configuration());
-    // A topic may be compacted between two scans, so the first keeps the rows. It keeps their
-    // verdicts
-    // too, unless a failing rule could put a masked value into Spark's log.
-    boolean readOnce = hasRows && from.topic() != null;
+    // The one scan keeps the verdicts too, unless a failing rule could put a masked value into
+    // Spark's log.
+    boolean readOnce = from.isReadOnce();
     List<Check> early = readOnce && masks.isEmpty() ? checks : List.of();
     Dataset<Row> rows =
         readOnce
@@ -111,6 +110,7 @@ final class Validator {
         entry.from().kind(),
         entry.from().files().size(),
         entry.from().offsets(),
+        entry.from().table(),
         tally.read(),
         tally.read() - tally.rejected(),
         tally.rejected(),

@@ -3,6 +3,7 @@ package dev.millrace.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.support.Failures;
+import dev.millrace.support.tables.Snapshot;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;

@@ -3,6 +3,7 @@ package dev.millrace.internal.state;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.spi.TableSource;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -15,13 +16,16 @@ import org.jspecify.annotations.Nullable;
  *     to; for a topic, its name and id
  * @param ledger the state files that list the files that were read, oldest first
  * @param lastNew when it last had something new, or was first looked at
- * @param offsets null for files
+ * @param offsets null unless it is a topic
+ * @param cursor null unless it is a table
  */
 public record Position(
     @JsonProperty("location") String location,
     @JsonProperty("ledger") List<String> ledger,
     @JsonProperty("lastNew") Instant lastNew,
-    @JsonProperty("offsets") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Offsets offsets) {
+    @JsonProperty("offsets") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Offsets offsets,
+    @JsonProperty("cursor") @JsonInclude(JsonInclude.Include.NON_NULL)
+        TableSource.@Nullable Cursor cursor) {
   /**
    * How far a topic has been read.
    *
@@ -36,12 +40,17 @@ public record Position(
 
   /** A position in files. */
   public Position(String location, List<String> ledger, Instant lastNew) {
-    this(location, ledger, lastNew, null);
+    this(location, ledger, lastNew, null, null);
+  }
+
+  /** A position in a topic. */
+  public Position(String location, Instant lastNew, @Nullable Offsets offsets) {
+    this(location, List.of(), lastNew, offsets, null);
   }
 
   /** Whether it says nothing that a source would miss. */
   @JsonIgnore
   public boolean isBlank() {
-    return ledger.isEmpty() && offsets == null;
+    return ledger.isEmpty() && offsets == null && (cursor == null || cursor.read() == null);
   }
 }

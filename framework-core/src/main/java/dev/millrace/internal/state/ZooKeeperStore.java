@@ -6,6 +6,7 @@ import dev.millrace.MillraceException;
 import dev.millrace.internal.config.ZooKeeperConfig;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Words;
+import dev.millrace.support.tables.Snapshot;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;

@@ -1,6 +1,7 @@
 package dev.millrace.support.jdbc;
 
 import dev.millrace.MillraceException;
+import dev.millrace.support.Secrets;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -61,5 +62,19 @@ public final class Database implements Serializable {
       connection.close();
       throw e;
     }
+  }
+
+  /** A refusal in words, with a remedy for its kind or else the one given. */
+  public MillraceException failure(String what, String otherwise, SQLException refusal) {
+    String state = String.valueOf(refusal.getSQLState());
+    String remedy =
+        state.startsWith("08")
+            ? "Check url, and that the database is up"
+            : state.startsWith("28") ? "Check user and password" : otherwise;
+    String why =
+        Secrets.hide(String.valueOf(refusal.getMessage()).lines().findFirst().orElse(""))
+            .replaceAll("\\.$", "");
+    return new MillraceException(
+        "Cannot %s at %s (%s). %s.".formatted(what, url, why, remedy), refusal);
   }
 }

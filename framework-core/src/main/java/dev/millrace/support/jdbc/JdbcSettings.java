@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** How a config says to reach a database. */
@@ -57,9 +56,8 @@ public final class JdbcSettings {
   /** A database, with today's credentials. */
   public Database at(String storedUrl) {
     Map<String, String> all = new HashMap<>(properties);
-    Configuration hadoop = new Configuration();
-    site.hadoopConf().forEach(hadoop::set);
-    password.ifPresent(secret -> all.put("password", secret.reveal(hadoop)));
+
+    password.ifPresent(secret -> all.put("password", secret.reveal(site.hadoop())));
     return new Database(storedUrl, driver, all);
   }
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection, on which values keep their meaning whatever the JVM's or the server's time zone.
@@ -46,6 +47,10 @@ public final class Session implements AutoCloseable {
           default -> Product.OTHER;
         };
     connection.setAutoCommit(true);
+    if (product == Product.POSTGRESQL) {
+      // The driver would give the session the JVM's zone.
+      update("SET TIME ZONE 'UTC'; SET standard_conforming_strings = on");
+    }
     if (product == Product.MYSQL) {
       // Without these modes it would cut a value to fit, and give a key of 0 another number.
       update(
@@ -134,6 +139,29 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /**
+   * Begins a transaction that only reads, in which PostgreSQL sends rows as they are fetched.
+   *
+   * @param snapshot what {@link #shareSnapshot} gave on a session that is still open, or null
+   */
+  public void beginReading(@Nullable String snapshot) throws SQLException {
+    connection.setReadOnly(true);
+    connection.setAutoCommit(false);
+    if (snapshot != null) {
+      update("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+      update("SET TRANSACTION SNAPSHOT '" + snapshot + "'");
+    }
+  }
+
+  /** Names the state that PostgreSQL has now, for other sessions to read while this one is open. */
+  public String shareSnapshot() throws SQLException {
+    connection.setAutoCommit(false);
+    update(
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL"
+            + " idle_in_transaction_session_timeout = 0");
+    return first("SELECT pg_export_snapshot()").orElseThrow().get(0);
+  }
+
   /** Rolls back what is not committed. Some drivers would commit it. */
   @Override
   public void close() throws SQLException {
@@ -144,7 +172,8 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private PreparedStatement prepare(String sql, Object... values) throws SQLException {
+  /** A statement with its values bound. */
+  public PreparedStatement prepare(String sql, Object... values) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     for (int i = 0; i < values.length; i++) {
       statement.setObject(i + 1, values[i]);

@@ -1,30 +1,22 @@
 package dev.millrace.support.typed;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.concat;
-import static org.apache.spark.sql.functions.lit;
-
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.InputFile;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.support.FileWork;
+import dev.millrace.support.Logins;
 import dev.millrace.support.Storage;
-import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.Conversion;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -33,7 +25,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +75,9 @@ public final class TypedReading implements FileReader.Reading {
         .values()
         .forEach(
             group ->
-                frames.put(group.get(0), load(spark, group, signatures.get(group.get(0).index()))));
+                frames.put(
+                    group.get(0),
+                    load(spark, storage, group, signatures.get(group.get(0).index()))));
     if (declared == null) {
       CommonTypes types = new CommonTypes();
       frames.forEach((file, rows) -> types.add(file, Columns.data(rows.schema())));
@@ -106,12 +99,14 @@ public final class TypedReading implements FileReader.Reading {
             .unionByName(union(frames.subList(half, frames.size())), true);
   }
 
-  private Dataset<Row> load(SparkSession spark, List<InputFile> files, String signature) {
+  private Dataset<Row> load(
+      SparkSession spark, Storage storage, List<InputFile> files, String signature) {
     DataFrameReader reader =
         spark
             .read()
             .format(format.name())
             .options(options)
+            .options(Logins.settings(storage.configuration()))
             .option("ignoreCorruptFiles", "false")
             .option("ignoreMissingFiles", "false");
     try {
@@ -134,44 +129,13 @@ public final class TypedReading implements FileReader.Reading {
 
   private Dataset<Row> conform(Dataset<Row> rows, InputFile file, Map<String, InputFile> unread) {
     StructType own = Columns.data(rows.schema());
-    StructType wanted = declared == null ? own : declared;
-    Iterator<Integer> indexes =
-        Arrays.stream(ColumnNames.of(own).bind(List.of(wanted.fieldNames()))).iterator();
-    Set<String> left = new LinkedHashSet<>(List.of(own.fieldNames()));
-    List<Column> columns = new ArrayList<>();
-    List<Column> problems = new ArrayList<>(List.of(Problem.none()));
-    for (StructField field : wanted.fields()) {
-      int index = indexes.next();
-      if (index < 0) {
-        columns.add(lit(null).cast(field.dataType()).as(field.name()));
-      } else {
-        StructField stored = own.fields()[index];
-        Conversion conversion =
-            Conversion.of(stored, field, style).orElseThrow(() -> unfit(file, stored, field));
-        columns.add(conversion.value().as(field.name()));
-        problems.add(conversion.problems());
-        left.remove(stored.name());
-      }
-    }
+    Conforming conforming = new Conforming(own, declared == null ? own : declared, style);
+    List<String> left = conforming.unread();
     if (left.size() == own.size() && !own.isEmpty()) {
       throw new BadFileException(
           file.uri(), "it has none of the declared columns, but " + left + ". Check schema");
     }
     left.forEach(column -> unread.putIfAbsent(column, file));
-    columns.add(col(Columns.FILE));
-    columns.add(col(Columns.LINE));
-    columns.add(lit(null).cast(DataTypes.StringType).as(Columns.RAW));
-    columns.add(concat(problems.toArray(Column[]::new)).as(Columns.PROBLEMS));
-    return rows.select(columns.toArray(Column[]::new));
-  }
-
-  private static BadFileException unfit(InputFile file, StructField stored, StructField wanted) {
-    return new BadFileException(
-        file.uri(),
-        "its column \"%s\" is %s, which cannot be read as %s. Change schema"
-            .formatted(
-                stored.name(),
-                stored.dataType().catalogString(),
-                wanted.dataType().catalogString()));
+    return conforming.apply(rows, Problem.none(), why -> new BadFileException(file.uri(), why));
   }
 }

@@ -1,18 +1,16 @@
 package dev.millrace.writers.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static org.apache.spark.sql.functions.col;
 
-import dev.millrace.MillraceException;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
-import dev.millrace.support.Secrets;
 import dev.millrace.support.Storage;
 import dev.millrace.support.jdbc.Database;
 import dev.millrace.support.jdbc.JdbcSettings;
 import dev.millrace.support.jdbc.Session;
 import dev.millrace.support.jdbc.TableName;
 import dev.millrace.validation.Columns;
+import dev.millrace.writers.Upsert;
 import java.net.URI;
 import java.net.URL;
 import java.sql.SQLException;
@@ -23,15 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.expressions.Window;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +36,6 @@ final class TableWriting implements Sink.Connection {
   private static final String URL = "url";
   private static final String TABLE = "table";
   private static final String OWNER = "owner";
-  private static final String RANK = "__millrace_rank";
 
   private final JdbcSettings jdbc;
   private final Map<String, String> target;
@@ -92,28 +85,10 @@ final class TableWriting implements Sink.Connection {
 
   @Override
   public Dataset<Row> prepare(Dataset<Row> rows) {
-    StructType schema = rows.schema();
-    for (String column :
-        Stream.concat(rules.key().stream(), Stream.ofNullable(rules.latestBy())).toList()) {
-      if (Columns.find(schema, column).isEmpty()) {
-        throw new MillraceException(
-            "The rows for %s have no column \"%s\". Correct key or latestBy."
-                .formatted(describe(target), column));
-      }
-    }
-    Dataset<Row> latest = rows;
-    if (rules.latestBy() != null) {
-      Column rank =
-          functions
-              .rank()
-              .over(
-                  Window.partitionBy(
-                          rules.key().stream().map(Columns::named).toArray(Column[]::new))
-                      .orderBy(Columns.named(rules.latestBy()).desc_nulls_last()));
-      latest = rows.withColumn(RANK, rank).where(col(RANK).equalTo(1));
-    }
-    return latest.select(
-        Arrays.stream(schema.fields()).map(TableWriting::flat).toArray(Column[]::new));
+    return new Upsert(rules.key(), rules.latestBy())
+        .latest(rows, describe(target))
+        .select(
+            Arrays.stream(rows.schema().fields()).map(TableWriting::flat).toArray(Column[]::new));
   }
 
   @Override
@@ -180,21 +155,11 @@ final class TableWriting implements Sink.Connection {
     try (Session session = database.connect()) {
       return errand.run(database, session, TableName.parse(requireNonNull(where.get(TABLE))));
     } catch (SQLException e) {
-      String state = String.valueOf(e.getSQLState());
-      String remedy =
-          state.startsWith("08")
-              ? "Check url, and that the database is up"
-              : state.startsWith("28")
-                  ? "Check user and password"
-                  : state.matches("2[23].*")
-                      ? "Reject such rows with a rule, or change the table"
-                      : "Check the table, and that the user may create tables beside it";
-      String why =
-          Secrets.hide(String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
-              .replaceAll("\\.$", "");
-      throw new MillraceException(
-          "Cannot %s %s at %s (%s). %s."
-              .formatted(verb, describe(where), where.get(URL), why, remedy),
+      throw database.failure(
+          verb + " " + describe(where),
+          String.valueOf(e.getSQLState()).matches("2[23].*")
+              ? "Reject such rows with a rule, or change the table"
+              : "Check the table, and that the user may create tables beside it",
           e);
     }
   }

@@ -149,7 +149,7 @@ final class Courier implements AutoCloseable {
 
   private static ParquetReader<Group> open(Storage storage, Path file) throws IOException {
     Configuration hadoop = new Configuration(storage.configuration());
-    Storage.writeOptions(file).forEach(hadoop::set);
+    storage.writeOptions(file).forEach(hadoop::set);
     return ParquetReader.builder(new GroupReadSupport(), file).withConf(hadoop).build();
   }
 }

@@ -11,10 +11,17 @@ import scala.collection.immutable.Map;
 
 /** Spark's Parquet: flat rows are written faster. */
 public final class ParquetFiles extends ParquetFileFormat {
+  /** A setting of Spark's session, which here is also an option of one output. */
+  public static final String LEGACY = "spark.sql.parquet.writeLegacyFormat";
+
   @Override
   public OutputWriterFactory prepareWrite(
       SparkSession spark, Job job, Map<String, String> options, StructType schema) {
-    return new Factory(super.prepareWrite(spark, job, options, schema));
+    Factory factory = new Factory(super.prepareWrite(spark, job, options, schema));
+    if (options.contains(LEGACY)) {
+      job.getConfiguration().set(LEGACY, options.apply(LEGACY));
+    }
+    return factory;
   }
 
   private static final class Factory extends OutputWriterFactory {

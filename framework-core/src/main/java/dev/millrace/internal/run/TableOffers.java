@@ -1,0 +1,39 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.offsets.CursorSource;
+import dev.millrace.internal.state.Position;
+import dev.millrace.spi.TableSource;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One look at all of a workflow's tables. */
+record TableOffers(
+    Map<String, TableSource.Span> spans,
+    Map<String, Position> after,
+    List<String> notes,
+    boolean hasNew) {
+  static TableOffers of(
+      Workflow workflow,
+      Map<String, Position> positions,
+      Map<String, String> variables,
+      Instant now) {
+    Map<String, TableSource.Span> spans = new LinkedHashMap<>();
+    Map<String, Position> after = new LinkedHashMap<>();
+    List<String> notes = new ArrayList<>();
+    for (CursorSource source : workflow.incrementalTables()) {
+      CursorSource.Offer offer = source.offer(positions.get(source.name()), variables, now);
+      spans.put(source.name(), offer.span());
+      after.put(source.name(), offer.after());
+      offer.notes().forEach(note -> notes.add("source " + source.name() + ": " + note));
+    }
+    boolean hasNew = !spans.values().stream().allMatch(TableSource.Span.NONE::equals);
+    workflow.config().sources().stream()
+        .filter(source -> source.origin() instanceof Origin.InTable)
+        .forEach(source -> spans.putIfAbsent(source.name(), TableSource.Span.ALL));
+    return new TableOffers(spans, after, notes, hasNew);
+  }
+}

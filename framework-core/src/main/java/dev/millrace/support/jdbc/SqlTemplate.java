@@ -1,0 +1,86 @@
+package dev.millrace.support.jdbc;
+
+import dev.millrace.MillraceException;
+import dev.millrace.support.Template;
+import dev.millrace.support.Variables;
+import dev.millrace.validation.SqlText;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** A user's SQL for a database, with its variables filled in. A value never becomes syntax. */
+public final class SqlTemplate {
+  private static final String COMMENTS = "/\\*.*?\\*/|";
+  private static final String PLAIN = "'(?:[^']++|'')*+'";
+  private static final String ESCAPED = "'(?:[^'\\\\]++|''|\\\\.)*+'";
+  private static final String NAME = "\"(?:[^\"]++|\"\")*+\"";
+  private static final Pattern STANDARD =
+      Pattern.compile("(?s)--[^\\r\\n]*+|" + COMMENTS + PLAIN + "|" + NAME + "|`[^`]*+`");
+  private static final Pattern POSTGRESQL =
+      Pattern.compile(
+          "(?s)--[^\\r\\n]*+|"
+              + COMMENTS
+              + "(?<![\\w$])[eE]"
+              + ESCAPED
+              + "|"
+              + PLAIN
+              + "|"
+              + NAME
+              + "|(?<![\\w$])(\\$(?:[A-Za-z_]\\w*)?\\$).*?\\1");
+  private static final Pattern MYSQL =
+      Pattern.compile(
+          "(?s)(?:#|--\\s)[^\\n]*+|"
+              + COMMENTS
+              + ESCAPED
+              + "|\"(?:[^\"\\\\]++|\"\"|\\\\.)*+\"|`[^`]*+`");
+
+  private final Pattern notCode;
+  private final boolean backslashes;
+
+  public SqlTemplate(Session session) throws SQLException {
+    this.backslashes =
+        session.product() == Session.Product.MYSQL
+            && !session
+                .first("SELECT @@sql_mode")
+                .orElseThrow()
+                .get(0)
+                .contains("NO_BACKSLASH_ESCAPES");
+    this.notCode =
+        backslashes
+            ? MYSQL
+            : session.product() == Session.Product.POSTGRESQL ? POSTGRESQL : STANDARD;
+  }
+
+  /** A value is text inside quotes, and a number or a string outside them. */
+  public String fill(String sql, Map<String, String> variables) {
+    Template template = new Template(sql, variables);
+    return SqlText.rewrite(
+        template.marked(),
+        notCode,
+        code ->
+            template.fill(
+                code,
+                value ->
+                    Variables.asNumber(value)
+                        .orElse(" '" + escape(value, '\'', backslashes) + "' ")),
+        other -> template.fill(other, value -> inside(other.charAt(0), value)));
+  }
+
+  private String inside(char opening, String value) {
+    return switch (opening) {
+      case '\'', '"' -> escape(value, opening, backslashes);
+      case 'e', 'E' -> escape(value, '\'', true);
+      case '`' -> escape(value, opening, false);
+      case '$' ->
+          throw new MillraceException(
+              "A variable cannot stand between dollar quotes, where it might become code. Use plain"
+                  + " quotes.");
+      default -> "";
+    };
+  }
+
+  private static String escape(String value, char quote, boolean backslashes) {
+    return (backslashes ? value.replace("\\", "\\\\") : value)
+        .replace("" + quote, "" + quote + quote);
+  }
+}

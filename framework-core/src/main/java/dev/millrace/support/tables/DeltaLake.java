@@ -1,0 +1,35 @@
+package dev.millrace.support.tables;
+
+import dev.millrace.support.Failures;
+import io.delta.sql.DeltaSparkSessionExtension;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+
+/** Delta Lake, which the application's own session need not know. */
+public final class DeltaLake {
+  private DeltaLake() {}
+
+  /** Does some work in a fresh session that knows Delta, and words its failure. */
+  public static <T> T with(SparkSession main, String what, Function<SparkSession, T> work) {
+    SparkSession side =
+        SideSession.of(
+            main,
+            Map.of(
+                "spark.sql.catalog.spark_catalog",
+                "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+                "spark.sql.catalogImplementation",
+                "in-memory",
+                // Reading the log takes 50 tasks by default, however small it is.
+                "spark.databricks.delta.snapshotPartitions",
+                Integer.toString(main.sparkContext().defaultParallelism())),
+            builder -> builder.withExtensions(new DeltaSparkSessionExtension()));
+    SparkSession fresh = SideSession.like(main, side.newSession());
+    return SideSession.in(
+        fresh,
+        () -> work.apply(fresh),
+        e ->
+            "Cannot %s (%s). Check path, the table and its permissions."
+                .formatted(what, Failures.describe(e)));
+  }
+}

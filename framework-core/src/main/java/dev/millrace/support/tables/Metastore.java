@@ -1,0 +1,68 @@
+package dev.millrace.support.tables;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Site;
+import dev.millrace.support.Failures;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+
+/** The Hive metastore that Hadoop's settings name, through Spark's client. */
+public record Metastore(Site site) {
+  private static final String CATALOG = "spark.sql.catalogImplementation";
+
+  /** The key of a source's or an output's table. Its value has the database, in lower case. */
+  public static final Option<String> TABLE =
+      Option.string("table", "The Hive table, as name or database.name.").map(Metastore::tableName);
+
+  /** A value of {@link #TABLE} as Spark's catalog takes it. */
+  public static TableIdentifier identifier(String table) {
+    return new TableIdentifier(
+        StringUtils.substringAfter(table, "."),
+        scala.Option.apply(StringUtils.substringBefore(table, ".")));
+  }
+
+  /** What the metastore says of a table, if it has it. */
+  public static Optional<CatalogTable> find(SparkSession hive, String table) {
+    TableIdentifier name = identifier(table);
+    try {
+      return hive.sessionState().catalog().tableExists(name)
+          ? Optional.of(hive.sessionState().catalog().getTableMetadata(name))
+          : Optional.empty();
+    } catch (AnalysisException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Does some work in a session that has the metastore, and words its failure. */
+  public <T> T with(SparkSession main, String what, Function<SparkSession, T> work) {
+    Map<String, String> settings = new HashMap<>(site.hadoopConf());
+    settings.keySet().removeIf(key -> !key.matches("(hive|javax\\.jdo|datanucleus)\\..*"));
+    settings.put(CATALOG, "hive");
+    SparkSession hive =
+        main.conf().get(CATALOG).equals("hive")
+            ? main
+            : SideSession.of(main, settings, builder -> {});
+    return SideSession.in(
+        hive,
+        () -> work.apply(hive),
+        e ->
+            "Cannot %s (%s). Check the table and its database, and hive.metastore.uris in hadoopConf."
+                .formatted(what, Failures.describe(e)));
+  }
+
+  private static String tableName(String text) {
+    if (!text.matches("(\\w+\\.)?\\w+")) {
+      throw new IllegalArgumentException(
+          "expected a name such as orders or sales.orders, of letters, digits and _");
+    }
+    return (text.contains(".") ? text : "default." + text).toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,5 @@
+/** What the sources and outputs of Hive and Delta tables share. */
+@NullMarked
+package dev.millrace.support.tables;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reads a Delta table. */
+@NullMarked
+package dev.millrace.readers.delta;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reads a table of a Hive metastore. */
+@NullMarked
+package dev.millrace.readers.hive;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package dev.millrace.readers.jdbc;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Site;
+import dev.millrace.spi.TableSource;
+import dev.millrace.support.jdbc.JdbcSettings;
+import dev.millrace.support.jdbc.TableName;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table or a query through JDBC. */
+public final class JdbcSource implements TableSource {
+  private static final Option<TableName> TABLE =
+      Option.string("table", "The table or view, as name or schema.name.").map(TableName::parse);
+  private static final Option<String> QUERY =
+      Option.string("query", "A SELECT in the database's SQL, in place of table.");
+  private static final Option<String> WHERE =
+      Option.string("where", "The rows to read, as a condition in the database's SQL.");
+  private static final Option<Integer> FETCH_SIZE =
+      Option.integer("fetchsize", 1, "How many rows are fetched at a time.").orElse(1000);
+  private static final Option<String> COLUMN =
+      Option.string("incrementalColumn", "A rising number or time, by which new rows are found.");
+  private static final Option<Duration> LAG =
+      Option.duration("lag", "The longest that a transaction may take to commit such a value.");
+  private static final Option<ZoneId> ZONE =
+      Option.zone("timeZone", "The zone of the times that have none.");
+
+  @Override
+  public String name() {
+    return "jdbc";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return Stream.of(
+            JdbcSettings.OPTIONS,
+            Division.OPTIONS,
+            List.of(TABLE, QUERY, WHERE, FETCH_SIZE, COLUMN, LAG, ZONE))
+        .<Option<?>>flatMap(List::stream)
+        .toList();
+  }
+
+  @Override
+  public Optional<Connection> configure(Settings settings, @Nullable StructType schema, Site site) {
+    JdbcSettings jdbc = new JdbcSettings(settings, site);
+    Optional<TableName> table = settings.find(TABLE);
+    Optional<String> query = settings.find(QUERY);
+    Optional<String> column = settings.find(COLUMN);
+    Optional<Duration> lag = settings.find(LAG);
+    Optional<ZoneId> zone = settings.find(ZONE);
+    if (column.isPresent() != lag.isPresent()) {
+      settings.refuse(
+          column.isPresent() ? COLUMN : LAG,
+          column.isPresent()
+              ? "incrementalColumn needs lag, as in lag = 5m: the longest that a transaction which"
+                  + " writes these rows may take"
+              : "lag needs incrementalColumn. Name a column whose values rise");
+    }
+    if (table.isPresent() == query.isPresent()) {
+      settings.refuse(QUERY, "give either table or query");
+    }
+    Selection selection = new Selection(jdbc, table, query, settings.find(WHERE));
+    return Optional.of(
+        new TableReading(
+            selection,
+            column.flatMap(
+                name -> lag.map(it -> new Rising(selection, name, it, zone, site.zone()))),
+            Division.read(settings, column),
+            schema,
+            settings.get(FETCH_SIZE),
+            zone.orElse(site.zone())));
+  }
+}

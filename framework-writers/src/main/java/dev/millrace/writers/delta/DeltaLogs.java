@@ -1,0 +1,52 @@
+package dev.millrace.writers.delta;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.types.StructType;
+import scala.Tuple2;
+
+/** What the latest version of a table says about itself. */
+record DeltaLogs(Snapshot latest) {
+  static DeltaLogs of(SparkSession delta, String path) {
+    return new DeltaLogs(DeltaLog.forTableWithSnapshot(delta, new Path(path))._2());
+  }
+
+  boolean exists() {
+    return latest.version() >= 0;
+  }
+
+  StructType schema() {
+    return latest.metadata().schema();
+  }
+
+  List<String> partitionBy() {
+    return List.of(latest.metadata().partitionSchema().fieldNames());
+  }
+
+  /** Its properties that start in this way, by the rest of their names. */
+  Map<String, String> properties(String prefix) {
+    return startingWith(prefix, latest.metadata().configuration().iterator());
+  }
+
+  /** The last version of each writer whose id starts in this way, by the rest of the id. */
+  Map<String, String> writers(String prefix) {
+    return startingWith(prefix, latest.transactions().iterator());
+  }
+
+  private static <T> Map<String, String> startingWith(
+      String prefix, scala.collection.Iterator<Tuple2<String, T>> entries) {
+    Map<String, String> found = new TreeMap<>();
+    while (entries.hasNext()) {
+      Tuple2<String, T> entry = entries.next();
+      if (entry._1().startsWith(prefix)) {
+        found.put(entry._1().substring(prefix.length()), String.valueOf(entry._2()));
+      }
+    }
+    return found;
+  }
+}
