@@ -22,6 +22,8 @@
     <module>framework-core</module>
     <module>framework-readers</module>
     <module>framework-writers</module>
+    <module>framework-tasks</module>
+    <module>framework-importers</module>
     <module>framework-testkit</module>
     <module>distribution</module>
     <module>examples</module>
@@ -69,6 +71,16 @@
       <dependency>
         <groupId>dev.millrace</groupId>
         <artifactId>framework-writers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>framework-tasks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>framework-importers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -239,6 +251,33 @@
         <groupId>org.mariadb.jdbc</groupId>
         <artifactId>mariadb-java-client</artifactId>
         <version>3.5.11</version>
+      </dependency>
+      <!-- Spark's own, which its commons-compress needs; a library of the tests asks for an older one. -->
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.21.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-net</groupId>
+        <artifactId>commons-net</artifactId>
+        <version>3.13.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>commons-io</groupId>
+            <artifactId>commons-io</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.github.mwiede</groupId>
+        <artifactId>jsch</artifactId>
+        <version>2.28.8</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.7</version>
       </dependency>
       <dependency>
         <groupId>de.siegmar</groupId>

@@ -46,6 +46,16 @@
       </dependency>
       <dependency>
         <groupId>dev.millrace</groupId>
+        <artifactId>framework-tasks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>framework-importers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
         <artifactId>framework-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>

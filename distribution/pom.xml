@@ -24,6 +24,14 @@
       <groupId>dev.millrace</groupId>
       <artifactId>framework-writers</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>framework-tasks</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>framework-importers</artifactId>
+    </dependency>
     <!-- For the launcher's classpath only. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -92,6 +100,14 @@
                   <pattern>de.siegmar.fastcsv</pattern>
                   <shadedPattern>dev.millrace.shaded.fastcsv</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.net</pattern>
+                  <shadedPattern>dev.millrace.shaded.net</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.yaml.snakeyaml</pattern>
+                  <shadedPattern>dev.millrace.shaded.yaml</shadedPattern>
+                </relocation>
               </relocations>
               <artifactSet>
                 <excludes>
@@ -112,6 +128,13 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.millrace.ApplicationManager</mainClass>
+                  <!-- JSch has its newer ciphers in classes for each Java, which also keeps it from being relocated. -->
+                  <manifestEntries>
+                    <Multi-Release>true</Multi-Release>
+                  </manifestEntries>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
                 </transformer>
               </transformers>
             </configuration>

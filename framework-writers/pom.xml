@@ -31,5 +31,10 @@
       <artifactId>delta-spark_4.1_2.13</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param datasets each source, and each transaction that has rules
  * @param outputs what was published
  * @param late for each of a stream's results that dropped rows as late, how many
+ * @param tasks those that ran before and after it, in the order in which they ended
  * @param notes what else a reader should know, such as files that still wait
  * @param error the cause and remedy of a failure
  */
@@ -37,11 +38,13 @@ public record RunReport(
     @JsonProperty("datasets") List<Counts> datasets,
     @JsonProperty("outputs") List<Output> outputs,
     @JsonProperty("late") @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> late,
+    @JsonProperty("tasks") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<TaskRun> tasks,
     @JsonProperty("notes") List<String> notes,
     @JsonProperty("error") @Nullable String error) {
 
   public RunReport {
     late = requireNonNullElse(late, Map.of());
+    tasks = requireNonNullElse(tasks, List.of());
   }
 
   /** A failure that came before any run was planned. */
@@ -57,6 +60,7 @@ public record RunReport(
         List.of(),
         Map.of(),
         List.of(),
+        List.of(),
         error);
   }
 
@@ -64,8 +68,67 @@ public record RunReport(
   public RunReport withNotes(List<String> more) {
     List<String> all = Stream.concat(notes.stream(), more.stream()).toList();
     return new RunReport(
-        workflow, environment, outcome, run, time, millis, datasets, outputs, late, all, error);
+        workflow,
+        environment,
+        outcome,
+        run,
+        time,
+        millis,
+        datasets,
+        outputs,
+        late,
+        tasks,
+        all,
+        error);
   }
+
+  /** This report with these tasks. */
+  public RunReport withTasks(List<TaskRun> ran) {
+    return new RunReport(
+        workflow,
+        environment,
+        outcome,
+        run,
+        time,
+        millis,
+        datasets,
+        outputs,
+        late,
+        ran,
+        notes,
+        error);
+  }
+
+  /** This report as that of a failure. */
+  public RunReport failedWith(String why) {
+    return new RunReport(
+        workflow,
+        environment,
+        Outcome.FAILED,
+        run,
+        time,
+        millis,
+        datasets,
+        outputs,
+        late,
+        tasks,
+        notes,
+        why);
+  }
+
+  /**
+   * One task.
+   *
+   * @param name its name
+   * @param outcome "done", "skipped", "failed", "failed, ignored" or "stopped"
+   * @param millis how long it took, with its retries
+   * @param lines the end of what it said
+   */
+  public record TaskRun(
+      @JsonProperty("name") String name,
+      @JsonProperty("outcome") String outcome,
+      @JsonProperty("millis") long millis,
+      @JsonProperty("lines") List<String> lines) {}
 
   /** How a run ended. */
   public enum Outcome {

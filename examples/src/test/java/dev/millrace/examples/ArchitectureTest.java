@@ -14,7 +14,12 @@ class ArchitectureTest {
   private static final String[] CORE = {
     "dev.millrace", "dev.millrace.spi..", "dev.millrace.support..", "dev.millrace.internal.."
   };
-  private static final String[] FORMATS = {"dev.millrace.readers..", "dev.millrace.writers.."};
+  private static final String[] FORMATS = {
+    "dev.millrace.readers..",
+    "dev.millrace.writers..",
+    "dev.millrace.tasks..",
+    "dev.millrace.importers.."
+  };
 
   @Test
   void modulesDependOnlyOnWhatTheyMay() {
@@ -27,6 +32,8 @@ class ArchitectureTest {
                     CORE,
                     "dev.millrace.readers..",
                     "dev.millrace.writers..",
+                    "dev.millrace.tasks..",
+                    "dev.millrace.importers..",
                     "dev.millrace.testkit..",
                     "de.siegmar..",
                     "org.apache.parquet..",

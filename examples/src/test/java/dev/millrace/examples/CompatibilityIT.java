@@ -47,11 +47,11 @@ class CompatibilityIT extends WithKafka {
                     jar.matches(
                         ".*/(junit-|opentest4j|curator-test|kafka_|kafka-(metadata|server)|jspecify)[^/]*"));
 
-    Stream<String> ofExcel =
+    Stream<String> optional =
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(jar -> jar.matches(".*/(poi-|excel-streaming)[^/]*"));
+            .filter(jar -> jar.matches(".*/(poi-|excel-streaming|postgresql-)[^/]*"));
     Linkage bundle =
-        linkage(Stream.concat(Stream.of(classpath(release), BUNDLE.toString()), ofExcel))
+        linkage(Stream.concat(Stream.of(classpath(release), BUNDLE.toString()), optional))
             .check(BUNDLE);
     Linkage tests =
         linkage(
@@ -109,7 +109,9 @@ class CompatibilityIT extends WithKafka {
               rules { customer = [notBlank, maxLength(30)], amount = [minValue(0)], status = [oneOf(open, paid, refunded)], _line = [minValue(2)] }
               mask.status = redact
             }
-            outputs.copy { from = text, format = parquet, path = ${configDir}/copy }
+            before = [{ task = code, var = least, code = "return 0;" }]
+            transactions = [{ name = kept, code = "return inputs.get(\\"text\\").filter((FilterFunction<Row>) row -> row.getLong(0) > 0);" }]
+            outputs.copy { from = kept, format = parquet, path = ${configDir}/copy }
             outputs.hive { from = text, format = hive, table = orders, partitionBy = day }
             """
                     .formatted(in, avro())

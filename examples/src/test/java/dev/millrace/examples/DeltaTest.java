@@ -41,6 +41,13 @@ class DeltaTest extends InProject {
     assertThat(write(COLUMNS, "schemaChange = add").failedWith(1))
         .contains("constraint positive")
         .doesNotContain("is decided");
+    assertThat(write("schema = \"id int\"", "mode = upsert, key = id").failedWith(1))
+        .contains("constraint positive")
+        .doesNotContain("is decided");
+    assertThat(
+            write(COLUMNS, "}\noutputs.p { from = s, format = csv, path = @/out/inside")
+                .failedWith(2))
+        .contains("overlap");
     project.write("in/a.csv", "id,day,version\n1,d,1");
     write(COLUMNS, "schemaChange = add").succeeded();
 

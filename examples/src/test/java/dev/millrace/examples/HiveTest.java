@@ -145,6 +145,24 @@ class HiveTest extends InProject {
   }
 
   @Test
+  void oldRowsCannotSurviveAReplacementInAPartitionOfAnotherPlaceOrSpelling() {
+    sql("create table @ (id string) partitioned by (month int) stored as parquet");
+    sql("alter table @ add partition (month = 2) location 'file:" + project.folder + "/elsewhere'");
+    project.write("in/a.csv", "id,month,at\n1,1,2024-01-31");
+    String typed = "schema = \"id string, month int\", incremental = false";
+
+    assertThat(write(typed, "mode = replace").failedWith(1))
+        .contains("partition month=2 has a folder");
+    assertThat(
+            write("schema = \"month int, at timestamp_ntz\"", "schemaChange = add").failedWith(1))
+        .contains("\"at\"", "as timestamp");
+    sql("set spark.sql.legacy.skipTypeValidationOnAlterPartition = true");
+    sql("alter table @ add partition (month = '01')");
+    sql("reset spark.sql.legacy.skipTypeValidationOnAlterPartition");
+    assertThat(write(typed, "mode = replacePartitions").failedWith(1)).contains("month=01 spells");
+  }
+
+  @Test
   void sourceReadsTextTablesAndViewsButNoHalfOfARun() throws IOException {
     sql("create table @ (id int) stored as textfile location 'file:" + project.folder + "/table'");
     sql("insert into @ values (1), (2)");

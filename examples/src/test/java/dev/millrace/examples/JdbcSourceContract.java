@@ -164,6 +164,7 @@ abstract class JdbcSourceContract extends InDatabase {
         .contains("incrementalColumn");
     read(source + "id, where = \"id is not null\"", "").succeeded();
 
+    assertThat(read(source + "id, where = \"id > 0\"", "").failedWith(1)).contains("state move s");
     assertThat(read(source + "other", "").failedWith(1)).contains("state move s");
     project.command("state move", "s", "--yes").succeeded();
     assertThat(project.run().succeeded().out()).contains("1 read");
@@ -175,6 +176,19 @@ abstract class JdbcSourceContract extends InDatabase {
     project.run().succeeded();
 
     assertThat(project.rows()).containsExactlyInAnyOrder("1|1", "null|2", "4|4");
+  }
+
+  @Test
+  void positionOfOneValueOfAVariableDoesNotHideTheRowsOfAnother() throws SQLException {
+    execute("create table @ (id int, region char(2))");
+    execute("insert into @ values (1, 'US'), (2, 'EU')");
+    String source =
+        "table = %s, lag = 0, incrementalColumn = id, where = \"region = {{region}} and {{run.id}} > 0\""
+            .formatted(table);
+    read(source, "", "region=EU").succeeded();
+
+    assertThat(read(source, "", "region=EU").succeeded().out()).contains("nothing new");
+    assertThat(read(source, "", "region=US").failedWith(1)).contains("state move s");
   }
 
   Project.Outcome read(String source, String output, String... arguments) {

@@ -30,10 +30,20 @@ final class JsonSchemas {
     JsonSchemas all = new JsonSchemas();
     ObjectNode top = all.block(Declarations.workflow());
     all.refine(top, "sources")
-        .set("additionalProperties", all.byFormat(ReferencePage.shipped(Declarations.sources())));
+        .set(
+            "additionalProperties",
+            all.byKind("format", ReferencePage.shipped(Declarations.sources())));
     all.refine(top, "outputs")
-        .set("additionalProperties", all.byFormat(ReferencePage.shipped(Declarations.outputs())));
+        .set(
+            "additionalProperties",
+            all.byKind("format", ReferencePage.shipped(Declarations.outputs())));
     all.refine(top, "transactions").set("items", all.block(Declarations.transaction()));
+    ObjectNode task = all.byKind("task", Declarations.tasks());
+    for (String list : List.of("before", "onSuccess", "onFailure")) {
+      all.refine(top, list)
+          .putObject("items")
+          .put("$ref", "#/definitions/" + all.definitions.computeIfAbsent(task, it -> "anyTask"));
+    }
     return all.file("Millrace workflow", top);
   }
 
@@ -57,15 +67,15 @@ final class JsonSchemas {
     return schema;
   }
 
-  private ObjectNode byFormat(Map<String, List<Declarations.Key>> formats) {
+  private ObjectNode byKind(String kind, Map<String, List<Declarations.Key>> formats) {
     ObjectNode schema = types("object");
-    schema.putArray("required").add("format");
+    schema.putArray("required").add(kind);
     // A plug-in may add a format, so these are offered and not demanded.
-    formats.keySet().forEach(schema.withObject("/properties/format").putArray("examples")::add);
+    formats.keySet().forEach(schema.withObject("/properties/" + kind).putArray("examples")::add);
     formats.forEach(
         (format, keys) -> {
           ObjectNode rule = schema.withArray("allOf").addObject();
-          rule.withObject("/if/properties/format").put("pattern", anyCase(List.of(format)));
+          rule.withObject("/if/properties/" + kind).put("pattern", anyCase(List.of(format)));
           rule.set("then", block(keys));
         });
     return schema;

@@ -2,6 +2,7 @@ package dev.millrace.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 
 class KerberosIT extends InProject {
@@ -15,8 +16,9 @@ class KerberosIT extends InProject {
       project.write(
           "local_app_mgr.conf",
           """
-          fileSystemPrefix = "hdfs://localhost:%s"
+          fileSystemPrefix = "hdfs://localhost:%1$s"
           hadoopConf {
+            fs.defaultFS = "hdfs://localhost:%1$s"
             hadoop.security.authentication = kerberos
             dfs.namenode.kerberos.principal = "hdfs/localhost@EXAMPLE.COM"
             dfs.data.transfer.protection = authentication
@@ -26,7 +28,7 @@ class KerberosIT extends InProject {
       String workflow =
           """
           sources.text { format = csv, path = /alice/in, settleTime = 0, %s }
-          outputs.lake { from = text, format = parquet, path = "/bob/out/{{day}}", partitionBy = kind, verifyCounts = true, %s }
+          outputs.lake { from = text, format = parquet, path = "hdfs:///bob/out/{{day}}", partitionBy = kind, verifyCounts = true, %s }
           """;
 
       assertThat(run(workflow.formatted(as("bob"), as("bob")), 1)).contains("Permission denied");
@@ -34,10 +36,10 @@ class KerberosIT extends InProject {
           .contains("Cannot log in as alice");
       assertThat(run(workflow.formatted(as("alice"), as("bob")), 0))
           .contains("2 read   2 accepted");
+      PathUtils.deleteDirectory(project.folder.resolve(".millrace"));
       run(
-          workflow.formatted(as("alice"), as("bob"))
-              + "sources.typed { format = parquet, path = /bob/out/d1, %s }\noutputs.copy { from = typed, format = csv, path = \"file:\"@/copy }"
-                  .formatted(as("bob")),
+          "sources.typed { format = parquet, path = \"/bob/out/{{day}}\", %s, rejects.path = \"file:\"@/rejects }\noutputs.copy { from = typed, format = csv, path = \"file:\"@/copy }"
+              .formatted(as("bob")),
           0);
 
       assertThat(project.lines("copy")).contains("1,a", "2,b");

@@ -39,5 +39,8 @@ class MariaDbSourceIT extends JdbcSourceContract {
         .containsExactly(
             "18446744073709551615|4294967295|1970-01-02 00:00:00|2024-01-31|true|2024");
     assertThat(project.reasons()).containsExactly("null:null born type, flag type");
+    read("table = %s, schema = \"BORN date\"".formatted(table), "mode = replace").succeeded();
+    assertThat(project.rejects())
+        .anyMatch(reject -> reject.at("/values/BORN").asText().equals("0000-00-00"));
   }
 }

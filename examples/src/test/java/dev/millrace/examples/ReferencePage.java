@@ -38,6 +38,7 @@ final class ReferencePage {
     all.formats("source", shipped(Declarations.sources()));
     all.table("## Transactions", Declarations.transaction());
     all.formats("output", shipped(Declarations.outputs()));
+    all.formats("task", Declarations.tasks());
     return all.page.toString();
   }
 
@@ -85,6 +86,9 @@ final class ReferencePage {
   }
 
   private void shared(String heading, Collection<List<String>> formats) {
+    if (formats.isEmpty()) {
+      return;
+    }
     List<String> common = new ArrayList<>(formats.iterator().next());
     formats.forEach(common::retainAll);
     formats.forEach(rows -> rows.removeAll(common));

@@ -97,7 +97,7 @@ class SourceContractTest extends InProject {
     return typed;
   }
 
-  private static byte[] workbook() throws IOException {
+  static byte[] workbook() throws IOException {
     try (XSSFWorkbook book = new XSSFWorkbook()) {
       XSSFSheet sheet = book.createSheet();
       for (String line : List.of("id,name", "1,secret-a", "0,secret-b")) {

@@ -5,11 +5,11 @@ import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
 import dev.millrace.RunListener;
 import dev.millrace.internal.config.AppConfig;
+import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.SourceConfig;
-import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.ContentHash;
 import dev.millrace.internal.files.FileSource;
@@ -25,12 +25,12 @@ import dev.millrace.internal.state.ZooKeeperStore;
 import dev.millrace.support.Failures;
 import dev.millrace.support.FileWork;
 import dev.millrace.support.Storage;
+import dev.millrace.support.UserClass;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -60,7 +60,8 @@ public final class Application implements AutoCloseable {
     this.storage = new Storage(sparks.hadoopConfiguration());
     this.stateRoot = new Path(stateDir(), app.persistSchema());
     for (WorkflowConfig config : loaded.workflows()) {
-      workflows.add(assemble(config, loaded.arguments(), listener, time));
+      workflows.add(
+          assemble(config, new Arguments(loaded.arguments(), app.timeZone()), listener, time));
     }
   }
 
@@ -152,7 +153,7 @@ public final class Application implements AutoCloseable {
   }
 
   private Workflow assemble(
-      WorkflowConfig config, Map<String, String> arguments, RunListener listener, Time time) {
+      WorkflowConfig config, Arguments arguments, RunListener listener, Time time) {
     Path home = new Path(stateRoot, config.name());
     Storage ofOutputs = storage;
     for (OutputConfig output : config.outputs()) {

@@ -48,7 +48,7 @@ public interface TableSource extends Format {
   /** Follows a table's rising value. */
   interface Progress {
     /** It is stored, and differs whenever the same values would mean other rows. */
-    String location();
+    String location(Map<String, String> variables);
 
     /** How far it is safe to read now. */
     Look look(Cursor from, Map<String, String> variables);

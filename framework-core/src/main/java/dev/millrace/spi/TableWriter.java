@@ -42,7 +42,7 @@ public interface TableWriter extends Format {
      * Before the decision: adds the columns that it lacks, and refuses a partition that cannot take
      * the files.
      */
-    void admit(StructType rows, Set<String> partitions);
+    void admit(StructType rows, Set<String> partitions, boolean replacesAll);
 
     /**
      * After the decision, as often as it takes: makes the partitions known to the table of this

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.MillraceException;
 import dev.millrace.support.typed.PlannedFiles;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -40,5 +41,15 @@ public final class Failures {
   public static Throwable innermost(Throwable failure) {
     List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
     return chain.get(chain.size() - 1);
+  }
+
+  /** Where in a class a failure came from, as in " at Enrich.java:31"; or nothing. */
+  public static String placeIn(Class<?> type, Throwable failure) {
+    return Arrays.stream(innermost(failure).getStackTrace())
+        .filter(
+            frame -> frame.getClassName().startsWith(type.getName()) && frame.getLineNumber() > 0)
+        .findFirst()
+        .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+        .orElse("");
   }
 }

@@ -29,10 +29,19 @@ public record Login(String user, String keytab) {
 
   /** The login that a source or an output gives, if any. */
   public static Optional<Login> find(Settings settings) {
-    Optional<String> user = settings.find(USER);
-    Optional<String> keytab = settings.find(KEYTAB);
+    return find(settings, USER, KEYTAB);
+  }
+
+  /** The same under other keys. */
+  public static Optional<Login> find(
+      Settings settings, Option<String> userKey, Option<String> keytabKey) {
+    Optional<String> user = settings.find(userKey);
+    Optional<String> keytab = settings.find(keytabKey);
     if (keytab.isPresent() && user.isEmpty()) {
-      settings.refuse(KEYTAB, "keytab needs user. Give the principal whose keys it holds");
+      settings.refuse(
+          keytabKey,
+          "%s needs %s. Give the principal whose keys it holds"
+              .formatted(keytabKey.name(), userKey.name()));
     }
     return user.map(name -> new Login(name, keytab.orElse("")));
   }

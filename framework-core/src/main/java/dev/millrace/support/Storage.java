@@ -46,6 +46,11 @@ public final class Storage implements Serializable {
     return full.startsWith(here) ? full.substring(here.length()) : full;
   }
 
+  /** A path for another program: a local one has no scheme. */
+  public static String absolute(Path path) {
+    return isLocal(path) ? path.toUri().getPath() : path.toString();
+  }
+
   /** Whether a qualified path is on this machine's own file system. */
   public static boolean isLocal(Path path) {
     return "file".equals(path.toUri().getScheme());

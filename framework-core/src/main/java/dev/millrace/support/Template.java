@@ -1,10 +1,13 @@
 package dev.millrace.support;
 
+import dev.millrace.spi.VariableFunction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -14,37 +17,61 @@ import java.util.stream.Collectors;
  * take it apart, and quote each value as its place demands.
  */
 public final class Template {
-  private static final Pattern PLACEHOLDER =
-      Pattern.compile("\\{\\{\\s*([A-Za-z_][\\w.-]*?)\\s*(?::-(.*?))?}}");
-  private static final Pattern MARK = Pattern.compile("\uE000([0-9]+)\uE001");
+  /** Stands for a value that only a run will have. What is made from it is unknown too. */
+  public static final String UNKNOWN = "not_yet_known";
 
+  /** Finds what {@link #marked} has for a value. */
+  public static final Pattern MARK = Pattern.compile("\uE000([0-9]+)\uE001");
+
+  private static final int DEEPEST = 10;
+  private static final String NAME = "[A-Za-z_][\\w.\\[\\]-]*+";
+  private static final Pattern OPENING =
+      Pattern.compile("\\{\\{\\s*+(" + NAME + ")(?:\\s*+(?=}})|\\s*+(:-)|(\\s++))");
+
+  private final Map<String, String> variables;
   private final List<String> values = new ArrayList<>();
+  private final int depth;
   private final String marked;
 
-  /** Throws IllegalArgumentException for a variable that has no value. */
+  /**
+   * Throws IllegalArgumentException for a variable that has no value, or a function that refuses.
+   */
   public Template(String text, Map<String, String> variables) {
-    this.marked =
-        PLACEHOLDER
-            .matcher(text)
-            .replaceAll(
-                match -> {
-                  String value = variables.getOrDefault(match.group(1), match.group(2));
-                  if (value == null) {
-                    throw new IllegalArgumentException(
-                        "%s has no value. Give %s=VALUE, or a default as in {{%2$s:-default}}"
-                            .formatted(match.group(), match.group(1)));
-                  }
-                  values.add(value);
-                  return "\uE000" + (values.size() - 1) + "\uE001";
-                });
+    this(text, variables, 0);
   }
 
-  /** The variables that a text reads. */
+  private Template(String text, Map<String, String> variables, int depth) {
+    if (depth > DEEPEST) {
+      throw new IllegalArgumentException(
+          "variables are nested more than " + DEEPEST + " deep. Simplify them");
+    }
+    this.variables = variables;
+    this.depth = depth;
+    StringBuilder result = new StringBuilder();
+    Matcher opening = OPENING.matcher(text);
+    int done = 0;
+    while (opening.find(done)) {
+      int end = closing(text, opening.end());
+      if (end < 0) {
+        throw new IllegalArgumentException(opening.group().strip() + " is not closed. Add }}");
+      }
+      values.add(evaluate(opening.toMatchResult(), text.substring(opening.end(), end)));
+      result
+          .append(text, done, opening.start())
+          .append('\uE000')
+          .append(values.size() - 1)
+          .append('\uE001');
+      done = end + 2;
+    }
+    this.marked = result.append(text, done, text.length()).toString();
+  }
+
+  /** The variables and functions that a text reads. For {@code a.b}, that is {@code a} too. */
   public static Set<String> namesIn(String text) {
-    return PLACEHOLDER
+    return OPENING
         .matcher(text)
         .results()
-        .map(match -> match.group(1))
+        .flatMap(match -> Lookup.roots(match.group(1)).stream())
         .collect(Collectors.toSet());
   }
 
@@ -64,5 +91,45 @@ public final class Template {
   /** The whole text, with its values. */
   public String fill(UnaryOperator<String> quote) {
     return fill(marked, quote);
+  }
+
+  private String evaluate(MatchResult opening, String rest) {
+    String name = opening.group(1);
+    if (opening.group(3) != null) {
+      String argument = inner(rest);
+      VariableFunction function = Lookup.function(name);
+      try {
+        return argument.contains(UNKNOWN)
+            ? UNKNOWN
+            : function.apply(argument, Variables.time(variables));
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("in {{%s}}: %s".formatted(name, e.getMessage()), e);
+      }
+    }
+    return Lookup.variable(name, variables)
+        .or(() -> Optional.ofNullable(opening.group(2)).map(it -> inner(rest)))
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "{{%1$s}} has no value. Give %1$s=VALUE, or a default as in {{%1$s:-default}}"
+                        .formatted(name)));
+  }
+
+  private String inner(String text) {
+    return new Template(text, variables, depth + 1).fill(value -> value);
+  }
+
+  private static int closing(String text, int from) {
+    int open = 1;
+    for (int at = from; at < text.length(); at++) {
+      if (text.startsWith("}}", at) && --open == 0) {
+        return at;
+      }
+      if (text.startsWith("{{", at)) {
+        open++;
+      }
+      at += text.startsWith("{{", at) || text.startsWith("}}", at) ? 1 : 0;
+    }
+    return -1;
   }
 }

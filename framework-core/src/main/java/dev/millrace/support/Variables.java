@@ -1,7 +1,14 @@
 package dev.millrace.support;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import dev.millrace.validation.SqlText;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +24,9 @@ public final class Variables {
 
   /** The run's time. */
   public static final String RUN_TIME = "run.time";
+
+  /** The application's time zone. */
+  public static final String RUN_ZONE = "run.zone";
 
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9][0-9]{0,17})(\\.[0-9]{1,18})?");
 
@@ -79,5 +89,36 @@ public final class Variables {
     return Optional.of(value)
         .filter(NUMBER.asMatchPredicate())
         .map(it -> it.startsWith("-") ? "(" + it + ")" : " " + it + " ");
+  }
+
+  /** The run's time among these variables. */
+  static ZonedDateTime time(Map<String, String> values) {
+    return Instant.parse(values.getOrDefault(RUN_TIME, Instant.EPOCH.toString()))
+        .atZone(ZoneId.of(values.getOrDefault(RUN_ZONE, "UTC")));
+  }
+
+  /** Why a text cannot be filled in, if it cannot. */
+  public static Optional<String> problem(String text, Map<String, String> values) {
+    try {
+      return Optional.of(new Template(text, values)).flatMap(filled -> Optional.empty());
+    } catch (IllegalArgumentException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** A value as JSON, with every digit of its numbers, if it is JSON. */
+  public static Optional<JsonNode> json(String value) {
+    try {
+      return Optional.of(
+              new ObjectMapper()
+                  .enable(
+                      DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+                      DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                  .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false)
+                  .readTree(value))
+          .filter(node -> !node.isMissingNode());
+    } catch (JsonProcessingException e) {
+      return Optional.empty();
+    }
   }
 }

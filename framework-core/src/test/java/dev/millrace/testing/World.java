@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.RunListener;
 import dev.millrace.RunReport;
+import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.config.ConfigFolder;
 import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.Environment;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -125,7 +127,7 @@ public final class World {
     return new Workflow(
         config,
         "local",
-        Map.of(),
+        new Arguments(Map.of(), ZoneOffset.UTC),
         storage,
         home,
         sources,

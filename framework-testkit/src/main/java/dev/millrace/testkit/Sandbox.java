@@ -91,7 +91,7 @@ final class Sandbox implements AutoCloseable {
         app.timeZone());
   }
 
-  /** It waits for no other workflow, and tries no run again. */
+  /** It waits for no other workflow, runs no task, and tries no run again. */
   WorkflowConfig workflow(
       WorkflowConfig real,
       Map<String, Fixture> fixtures,
@@ -108,7 +108,8 @@ final class Sandbox implements AutoCloseable {
             .map(it -> transaction(it, params.getOrDefault(it.name(), ConfigFactory.empty())))
             .toList(),
         real.outlets().stream().<Outlet>map(this::output).toList(),
-        real.outputModes());
+        real.outputModes(),
+        List.of());
   }
 
   @Override

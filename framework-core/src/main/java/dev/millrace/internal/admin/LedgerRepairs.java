@@ -111,7 +111,9 @@ public final class LedgerRepairs {
       return moveLedger(from, stored, to, positions);
     }
     Position adopted =
-        topic.map(it -> it.adopt(stored)).orElseGet(() -> table.orElseThrow().adopt(stored));
+        topic
+            .map(it -> it.adopt(stored))
+            .orElseGet(() -> table.orElseThrow().adopt(stored, variables));
     positions.put(to, adopted);
     return new Change(
         List.of(

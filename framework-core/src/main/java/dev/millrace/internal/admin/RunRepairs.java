@@ -52,8 +52,17 @@ public final class RunRepairs {
     this.out = out;
   }
 
-  /** Aborts an undecided run for good, so that its files are planned afresh. */
+  /**
+   * Aborts an undecided run for good, so that its files are planned afresh; or gives up the tasks
+   * after one.
+   */
   public Change abandon() {
+    Long owed = lease.state().owed();
+    if (owed != null) {
+      return new Change(
+          List.of("Give up the onSuccess tasks of run %s, which is published.".formatted(owed)),
+          () -> lease.write(lease.state().withOwed(null)));
+    }
     CurrentRun run = current();
     if (run.phase() == CurrentRun.Phase.DECIDED) {
       throw new MillraceException(
@@ -211,6 +220,7 @@ public final class RunRepairs {
                 was.datasets(),
                 was.outputs().stream().filter(it -> !it.name().equals(output)).toList(),
                 was.late(),
+                was.tasks(),
                 was.notes(),
                 null)
             .withNotes(
@@ -234,7 +244,8 @@ public final class RunRepairs {
                             ? new Delivery(output, it.target(), it.whole(), List.of())
                             : it)
                 .toList(),
-            decision.stream());
+            decision.stream(),
+            decision.variables());
     WorkflowState state = lease.state();
     lease.write(
         state.withCurrent(run.decided(workflow.files().write(state.epoch(), "decision", next))));

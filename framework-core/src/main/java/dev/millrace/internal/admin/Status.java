@@ -134,6 +134,9 @@ public final class Status {
   }
 
   private void lastRun(WorkflowState state) {
+    if (state.owed() != null) {
+      line("onSuccess", "is still to be done for run " + state.owed());
+    }
     String file = state.committed().decision();
     if (file == null) {
       line("last run", "none yet");

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -45,12 +46,13 @@ public final class Cli {
             .addSubcommand(new InitCommand(terminal))
             .addSubcommand(new StatusCommand(terminal))
             .addSubcommand(new StateCommand(terminal))
-            .addSubcommand(new Classpath(terminal))
-            .setExpandAtFiles(false)
-            .setOut(terminal.out())
-            .setErr(terminal.err())
-            .setParameterExceptionHandler((e, ignored) -> badUsage(e, terminal))
-            .setExecutionExceptionHandler((e, command, parsed) -> failed(e, terminal));
+            .addSubcommand(new Classpath(terminal));
+    ServiceLoader.load(dev.millrace.spi.Command.class).forEach(cli::addSubcommand);
+    cli.setExpandAtFiles(false)
+        .setOut(terminal.out())
+        .setErr(terminal.err())
+        .setParameterExceptionHandler((e, ignored) -> badUsage(e, terminal))
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(e, terminal));
     if (args.length == 0) {
       cli.usage(terminal.err());
       return BAD_USAGE;

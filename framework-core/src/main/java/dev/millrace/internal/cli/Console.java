@@ -45,6 +45,12 @@ final class Console implements RunListener, AutoCloseable {
 
   @Override
   public synchronized void step(String workflow, String what) {
+    // A task may be asking on this terminal.
+    if (what.startsWith("task ")) {
+      clear();
+      terminal.progress(workflow + ": " + what);
+      return;
+    }
     step = workflow + ": " + what;
     stepBegan = Instant.now();
   }

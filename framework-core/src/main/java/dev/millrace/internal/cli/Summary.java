@@ -17,6 +17,7 @@ public final class Summary {
   private static final int REASONS = 5;
   private static final String GAP = "   ";
 
+  private static final String TASK = "task ";
   private static final String RESULT = "result ";
 
   private Summary() {}
@@ -28,7 +29,8 @@ public final class Summary {
         Stream.of(
                 report.datasets().stream().map(Summary::label),
                 report.late().keySet().stream().map(name -> RESULT + name),
-                report.outputs().stream().map(Summary::label))
+                report.outputs().stream().map(Summary::label),
+                report.tasks().stream().map(task -> TASK + task.name()))
             .flatMap(labels -> labels)
             .mapToInt(String::length)
             .max()
@@ -50,6 +52,12 @@ public final class Summary {
     for (RunReport.Output output : report.outputs()) {
       String mode = output.mode().equals("append") ? "" : GAP + "(" + output.mode() + ")";
       line.accept(label(output), Words.count(output.rows(), "row") + GAP + output.path() + mode);
+    }
+    for (RunReport.TaskRun task : report.tasks()) {
+      line.accept(
+          TASK + task.name(),
+          task.outcome() + GAP + Words.duration(Duration.ofMillis(task.millis())));
+      task.lines().forEach(text -> line.accept("", text));
     }
     report.notes().forEach(note -> lines.add("  note: " + note));
     return lines;

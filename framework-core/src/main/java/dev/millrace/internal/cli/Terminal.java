@@ -22,6 +22,13 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
     out.println(harmless(text));
   }
 
+  /** A line of progress that stays, where a person is watching. */
+  void progress(String text) {
+    if (interactive) {
+      print(text);
+    }
+  }
+
   void complain(String text) {
     err.println(harmless(text));
   }

@@ -4,6 +4,7 @@ import dev.millrace.ApplicationStartup;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Source;
+import dev.millrace.support.UserClass;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Arrays;

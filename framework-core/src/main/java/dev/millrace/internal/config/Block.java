@@ -170,6 +170,7 @@ final class Block implements Settings {
   private static boolean isShort(ConfigValue value) {
     return !(value instanceof ConfigObject || value instanceof ConfigList)
         && Values.text(value).length() <= 40
+        && !Values.text(value).contains("\n")
         && !Values.text(value).contains("@");
   }
 }

@@ -63,7 +63,8 @@ public final class ConfigLoader {
     Set<String> order = new LinkedHashSet<>();
     workflows.keySet().forEach(name -> visit(name, new ArrayList<>(), order));
     // A class may read any variable; elsewhere an argument that nothing reads is a typing mistake.
-    if (problems.count() == 0 && workflows.values().stream().noneMatch(WorkflowConfig::hasClass)) {
+    if (problems.count() == 0
+        && workflows.values().stream().noneMatch(WorkflowConfig::mayReadAnyVariable)) {
       for (String name : arguments.keySet()) {
         if (!readByFiles.contains(name)) {
           problems.add(
@@ -123,10 +124,11 @@ public final class ConfigLoader {
               WorkflowConfig workflow =
                   WorkflowConfig.read(name, block, app, Variables.of(arguments, 1, Instant.EPOCH));
               noteReferences(parsed, block);
+              workflow.hooks().forEach(hook -> readByFiles.addAll(hook.results()));
               block.finish();
               if (problems.count() == before && !workflow.hasEffect()) {
                 block.refuse(
-                    "the workflow writes nothing. Add outputs, or a transaction with a "
+                    "the workflow writes nothing. Add outputs, tasks, or a transaction with a "
                         + (workflow.isStream() ? "persistStream" : "class"));
               }
               return workflow;

@@ -55,6 +55,19 @@ public final class Declarations {
     return byFormat("outputs", Formats.writers());
   }
 
+  /** Of an entry of a list of tasks, for each kind on the classpath. */
+  public static Map<String, List<Key>> tasks() {
+    Map<String, List<Key>> all = new TreeMap<>();
+    for (Format kind : Formats.tasks().all()) {
+      all.put(
+          kind.name(),
+          keys(
+              read("before = [{ task = \"%s\" }]".formatted(kind.name())).nested().get(0),
+              kind.options()));
+    }
+    return all;
+  }
+
   private static Map<String, List<Key>> byFormat(String section, Formats formats) {
     Map<String, List<Key>> all = new TreeMap<>();
     for (Format format : formats.all()) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +29,10 @@ final class FolderClaims {
   private final List<Claim> claims = new ArrayList<>();
   private final Map<String, String> variables;
 
+  private final Locations locations;
+
   FolderClaims(AppConfig app, Map<String, String> variables) {
+    this.locations = new Locations(app, variables);
     this.variables = variables;
     app.stateDir()
         .ifPresent(folder -> claims.add(new Claim("stateDir", Use.REJECTS, names(folder))));
@@ -38,6 +42,9 @@ final class FolderClaims {
     if (source.origin() instanceof Origin.InFiles files) {
       Use use = files.incremental() ? Use.READ_NEW : Use.READ_ALL;
       claim(block, "source \"" + source.name() + "\"", use, files.selection().path());
+    } else {
+      ofFormat(block)
+          .ifPresent(path -> claim(block, "source \"" + source.name() + "\"", Use.READ_ALL, path));
     }
     rejects(block, source.name(), source.validation());
   }
@@ -51,7 +58,16 @@ final class FolderClaims {
   void output(Block block, Outlet outlet) {
     if (outlet instanceof OutputConfig output) {
       claim(block, "output \"" + output.name() + "\"", Use.OUTPUT, output.path());
+    } else {
+      ofFormat(block)
+          .ifPresent(path -> claim(block, "output \"" + outlet.name() + "\"", Use.OUTPUT, path));
     }
+  }
+
+  /** The folder of a table, if its format has asked for one. */
+  private Optional<String> ofFormat(Block block) {
+    return Optional.ofNullable(block.asked().get("path"))
+        .flatMap(key -> locations.resolve(block, Locations.option(key.help())));
   }
 
   private void claim(Block block, String owner, Use use, String path) {

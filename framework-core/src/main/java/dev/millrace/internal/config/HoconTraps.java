@@ -21,6 +21,9 @@ final class HoconTraps {
   /** Spark and Hadoop expand {@code ${x}} themselves in these blocks. */
   private static final Set<String> PASSED_THROUGH = Set.of("sparkConf", "hadoopConf");
 
+  /** These hold programs, in which it means something else. */
+  private static final Set<String> SCRIPTS = Set.of("shell", "test", "code");
+
   private static final Pattern QUOTED_REFERENCE = Pattern.compile("\\$\\{\\??[A-Za-z_][\\w.-]*}");
   private static final Pattern TOKEN =
       Pattern.compile(
@@ -44,7 +47,12 @@ final class HoconTraps {
 
   private static void quotedReferences(ConfigValue value, Problems problems) {
     if (value instanceof ConfigObject block) {
-      block.values().forEach(inner -> quotedReferences(inner, problems));
+      block.forEach(
+          (key, inner) -> {
+            if (!SCRIPTS.contains(key)) {
+              quotedReferences(inner, problems);
+            }
+          });
     } else if (value instanceof ConfigList list) {
       list.forEach(inner -> quotedReferences(inner, problems));
     } else if (!value.origin().description().contains("the arguments")) {

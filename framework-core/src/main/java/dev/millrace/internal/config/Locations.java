@@ -54,7 +54,7 @@ final class Locations {
       return Optional.empty();
     }
     try {
-      String full = prefixed(path);
+      String full = prefixed(app.fileSystemPrefix(), path);
       withoutPassword(Variables.fillPath(full, variables, value -> value));
       new Path(Variables.fillPath(full, variables, value -> "x")).toUri();
       return Optional.of(full);
@@ -64,8 +64,7 @@ final class Locations {
     }
   }
 
-  private String prefixed(String path) {
-    String prefix = app.fileSystemPrefix();
+  static String prefixed(String prefix, String path) {
     if (SCHEME.matcher(path).find()) {
       return path;
     }

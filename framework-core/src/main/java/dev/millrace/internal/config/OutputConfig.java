@@ -116,12 +116,24 @@ public record OutputConfig(
     if (login.isEmpty()) {
       return common;
     }
+    Path where = new Path(path.replaceAll("\\{\\{.*?}}+", "\0"));
     String folder =
-        Arrays.stream(new Path(path.replaceAll("\\{\\{.*?}}+", "\0")).toString().split("\0", -1))
+        Arrays.stream(where.toUri().getPath().split("\0", -1))
             .map(Pattern::quote)
             .collect(joining(".+"));
+    String host =
+        where.toUri().getHost() == null
+            ? "[^/]*"
+            : "(?i:" + Pattern.quote(where.toUri().getHost()) + ")(?::[0-9]+)?";
     // Qualifying a path puts a file system before it, and a home folder before a relative one.
-    return common.as(login.get(), "(?s)(?:[^/]+//[^/]*(?:/user/[^/]+/)?)?" + folder + "(?:/.*)?");
+    return common.as(
+        login.get(),
+        "(?s)[^/]+:(?://"
+            + host
+            + ")?"
+            + (where.isUriPathAbsolute() ? "" : "/.*/")
+            + folder
+            + "(?:/.*)?");
   }
 
   private static Optional<? extends FileWriter.Writing> writing(

@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import com.typesafe.config.ConfigOrigin;
 import dev.millrace.InvalidConfigException;
+import dev.millrace.support.UserClass;
 import java.io.File;
 import java.util.Comparator;
 import java.util.LinkedHashSet;

@@ -47,10 +47,16 @@ final class StreamRules {
       block.refuse("a stream cannot be cached. Remove cache");
     }
     Set<String> variables = Template.namesIn(transaction.sql().orElse(""));
-    if (variables.contains(Variables.RUN_ID) || variables.contains(Variables.RUN_TIME)) {
+    if (variables.contains(Variables.RUN_ID)
+        || variables.contains(Variables.RUN_TIME)
+        || variables.stream()
+            .anyMatch(
+                name ->
+                    name.equalsIgnoreCase("DateTime")
+                        || Template.UNKNOWN.equals(scope.variables().get(name)))) {
       block.refuse(
-          "a stream's SQL is prepared once, so {{run.id}} and {{run.time}} would never change. Use"
-              + " current_timestamp()");
+          "a stream's SQL is prepared once, so {{run.id}}, {{run.time}}, DateTime and the results"
+              + " of tasks would never change. Use current_timestamp()");
     }
   }
 

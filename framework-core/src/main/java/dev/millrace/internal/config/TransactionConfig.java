@@ -3,7 +3,10 @@ package dev.millrace.internal.config;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
+import dev.millrace.support.InlineCode;
+import dev.millrace.support.UserClass;
 import dev.millrace.support.Variables;
 import dev.millrace.validation.SqlSyntax;
 import java.util.ArrayList;
@@ -14,9 +17,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * One entry of {@code transactions}. It has either a class or SQL.
+ * One entry of {@code transactions}. It has either Java or SQL.
  *
  * @param inputs the datasets that it reads
  * @param persist whether its {@code persistBatch} or {@code persistStream} is called
@@ -35,6 +39,8 @@ public record TransactionConfig(
   static final Option<String> NAME = Option.string("name", "The name of its result.");
 
   private static final Option<String> CLASS = Option.string("class", "A class or Scala object.");
+  private static final Option<ConfigValue> CODE =
+      Option.of("code", "string", "Java statements that return the result.", value -> value);
   private static final Option<String> SQL =
       Option.string("sql", "A query over the earlier datasets.");
   private static final Option<List<String>> INPUTS =
@@ -47,8 +53,8 @@ public record TransactionConfig(
   static TransactionConfig read(Block block, List<String> sources, Scope scope) {
     Datasets datasets = scope.datasets();
     String name = block.require(NAME).orElse("unnamed");
-    if (block.has(CLASS) == block.has(SQL)) {
-      block.refuse("give either class or sql");
+    if (Stream.of(CLASS, SQL, CODE).filter(block::has).count() != 1) {
+      block.refuse("give either class or sql, or code");
     }
     Optional<String> sql = block.find(SQL).map(text -> text.replaceAll("[;\\s]+$", ""));
     Set<String> inputs = new LinkedHashSet<>();
@@ -60,7 +66,13 @@ public record TransactionConfig(
         new TransactionConfig(
             name,
             scope.mode(),
-            block.find(CLASS.map(text -> userClass(text, scope.mode()))),
+            block
+                .find(CLASS.<UserClass<?>>map(text -> userClass(text, scope.mode())))
+                .or(
+                    () ->
+                        block.find(
+                            CODE.map(
+                                code -> inline(code, scope.mode().transaction(), scope.mode())))),
             sql,
             List.copyOf(inputs),
             block.find(PARAMS).map(ConfigObject::toConfig).orElseGet(ConfigFactory::empty),
@@ -102,6 +114,13 @@ public record TransactionConfig(
     } catch (UserClass.OfAnotherKind e) {
       throw new IllegalArgumentException(e.getMessage() + ", because runMode is " + mode, e);
     }
+  }
+
+  private static <T> UserClass<?> inline(ConfigValue code, Class<T> kind, RunMode mode) {
+    String method =
+        "Dataset<Row> %s(Map<String, Dataset<Row>> inputs, RunContext run) throws Exception { SparkSession spark = run.spark();"
+            .formatted(mode.method("process"));
+    return new UserClass<>("inline code", InlineCode.compile(code, kind, method, ""));
   }
 
   private static List<String> tables(

@@ -6,7 +6,9 @@ import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
+import dev.millrace.support.Template;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ import java.util.function.BiConsumer;
  *
  * @param outlets its outputs, in the order of the file
  * @param outputModes in a stream, the mode of each result that has one set
+ * @param hooks its lists of tasks; the outputs' come before its own
  */
 public record WorkflowConfig(
     String name,
@@ -29,7 +32,8 @@ public record WorkflowConfig(
     List<SourceConfig> sources,
     List<TransactionConfig> transactions,
     List<Outlet> outlets,
-    Map<String, OutputMode> outputModes) {
+    Map<String, OutputMode> outputModes,
+    List<Hook> hooks) {
   private static final Option<Integer> KEEP_RUNS =
       Option.integer("keepRuns", 1, "How many runs the history keeps.").orElse(100);
   private static final Option<ConfigObject> SOURCES =
@@ -40,13 +44,17 @@ public record WorkflowConfig(
   private static final Option<ConfigObject> OUTPUTS =
       Block.option("outputs", "What is written, by name.");
 
-  static WorkflowConfig read(
-      String name, Block block, AppConfig app, Map<String, String> variables) {
+  static WorkflowConfig read(String name, Block block, AppConfig app, Map<String, String> given) {
+    Map<String, String> variables = new HashMap<>(given);
     RunMode mode = block.get(RunMode.OPTION);
     Timing timing = Timing.read(block, mode, app.timeZone());
     Scope scope =
         new Scope(
             name, mode, timing, app, variables, new Locations(app, variables), new Datasets());
+    List<Hook> hooks = new ArrayList<>();
+    Hook.read(block, Hook.Moment.BEFORE, Optional.empty(), scope, Map.of()).ifPresent(hooks::add);
+    hooks.forEach(
+        hook -> hook.results().forEach(result -> variables.put(result, Template.UNKNOWN)));
     FolderClaims claims = new FolderClaims(app, variables);
     StreamRules rules = new StreamRules(scope);
 
@@ -67,20 +75,16 @@ public record WorkflowConfig(
           source.ifPresent(it -> rules.source(entry, it));
         });
 
-    List<TransactionConfig> transactions = new ArrayList<>();
-    for (ConfigValue value : block.get(TRANSACTIONS)) {
-      block
-          .nested(value, title(value, transactions.size() + 1))
-          .ifPresent(
-              entry -> {
-                TransactionConfig transaction = TransactionConfig.read(entry, sourceNames, scope);
-                claims.rejects(entry, transaction.name(), transaction.validation());
-                rules.transaction(entry, transaction);
-                entry.finish();
-                transactions.add(transaction);
-              });
-    }
-    List<Outlet> outlets = outlets(block.child(OUTPUTS), scope, claims, rules);
+    List<TransactionConfig> transactions = transactions(block, sourceNames, scope, claims, rules);
+    Block outputs = block.child(OUTPUTS);
+    Map<String, String> published = Hook.ofPublished(sourceNames, outputs.values().keySet());
+    BiConsumer<Block, Optional<String>> after =
+        (owner, output) -> {
+          Hook.read(owner, Hook.Moment.ON_SUCCESS, output, scope, published).ifPresent(hooks::add);
+          Hook.read(owner, Hook.Moment.ON_FAILURE, output, scope, Map.of()).ifPresent(hooks::add);
+        };
+    List<Outlet> outlets = outlets(outputs, scope, claims, rules, after);
+    after.accept(block, Optional.empty());
     return new WorkflowConfig(
         name,
         mode,
@@ -90,11 +94,21 @@ public record WorkflowConfig(
         sources,
         transactions,
         outlets,
-        rules.finish(block, sources, sourceNames.size()));
+        rules.finish(block, sources, sourceNames.size()),
+        hooks);
   }
 
   public boolean isStream() {
     return mode == RunMode.STREAM;
+  }
+
+  public List<Hook> hooks(Hook.Moment moment) {
+    return hooks.stream().filter(hook -> hook.moment() == moment).toList();
+  }
+
+  /** Whether it consists of tasks alone. */
+  public boolean needsNoSpark() {
+    return sources.isEmpty() && transactions.isEmpty();
   }
 
   /** The outputs that are files. */
@@ -116,12 +130,21 @@ public record WorkflowConfig(
   /** Whether any of its rows go anywhere. If none did, files would count as read for nothing. */
   boolean hasEffect() {
     return !outlets.isEmpty()
+        || (needsNoSpark() && !hooks.isEmpty())
         || (isStream() ? transactions.stream().anyMatch(TransactionConfig::persists) : hasClass());
   }
 
   /** Whether any of its transactions is the user's code. */
   public boolean hasClass() {
     return transactions.stream().anyMatch(it -> it.sql().isEmpty());
+  }
+
+  /** Code can ask for a variable without the config naming it. */
+  boolean mayReadAnyVariable() {
+    return hasClass()
+        || hooks.stream()
+            .flatMap(hook -> hook.tasks().stream())
+            .anyMatch(task -> task.work().readsAnyVariable());
   }
 
   /** What each validated dataset demands, by name: all sources, and the transactions with rules. */
@@ -134,8 +157,30 @@ public record WorkflowConfig(
     return validations;
   }
 
+  private static List<TransactionConfig> transactions(
+      Block block, List<String> sourceNames, Scope scope, FolderClaims claims, StreamRules rules) {
+    List<TransactionConfig> transactions = new ArrayList<>();
+    for (ConfigValue value : block.get(TRANSACTIONS)) {
+      block
+          .nested(value, title(value, transactions.size() + 1))
+          .ifPresent(
+              entry -> {
+                TransactionConfig transaction = TransactionConfig.read(entry, sourceNames, scope);
+                claims.rejects(entry, transaction.name(), transaction.validation());
+                rules.transaction(entry, transaction);
+                entry.finish();
+                transactions.add(transaction);
+              });
+    }
+    return transactions;
+  }
+
   private static List<Outlet> outlets(
-      Block all, Scope scope, FolderClaims claims, StreamRules rules) {
+      Block all,
+      Scope scope,
+      FolderClaims claims,
+      StreamRules rules,
+      BiConsumer<Block, Optional<String>> hooks) {
     Formats writers = Formats.writers();
     List<Outlet> outlets = new ArrayList<>();
     each(
@@ -160,6 +205,7 @@ public record WorkflowConfig(
           outlet.ifPresent(it -> claims.output(entry, it));
           outlet.ifPresent(it -> rules.output(entry, it));
           outlet.ifPresent(outlets::add);
+          hooks.accept(entry, Optional.of(key));
           entry.finish();
         });
     return outlets;

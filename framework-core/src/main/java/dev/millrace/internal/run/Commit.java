@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.MillraceException;
 import dev.millrace.RepairNeededException;
 import dev.millrace.RunReport;
+import dev.millrace.internal.config.Hook;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Stamp;
@@ -17,7 +18,6 @@ import dev.millrace.internal.state.StateException;
 import dev.millrace.internal.state.StateFiles;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Failures;
-import dev.millrace.support.Variables;
 import dev.millrace.support.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -139,6 +139,7 @@ public final class Commit {
         lease
             .state()
             .done()
+            .withOwed(hasTasksAfter() ? (Long) plan.id() : null)
             .withHealth(
                 plan.backlog()
                     ? health.behindAsOf(tick.began())
@@ -204,6 +205,7 @@ public final class Commit {
             counts,
             staged.outputs(),
             staged.late(),
+            List.of(),
             Stream.concat(plan.notes().stream(), staged.notes().stream()).toList(),
             null);
     return new Decision(
@@ -213,7 +215,8 @@ public final class Commit {
         staged.schemas(),
         List.copyOf(plan.targets().values()),
         staged.deliveries(),
-        staged.stream());
+        staged.stream(),
+        hasTasksAfter() ? plan.arguments() : Map.of());
   }
 
   /**
@@ -223,7 +226,7 @@ public final class Commit {
     Slice same = source.refreshed(planned);
     boolean lookup = workflow.config().isStream() && !source.selection().incremental();
     return lookup && !source.changedSince(same).isEmpty()
-        ? source.whole(source.path(Variables.of(workflow.arguments(), plan.id(), plan.time())))
+        ? source.whole(source.path(plan.variables(workflow.arguments())))
         : same;
   }
 
@@ -259,6 +262,10 @@ public final class Commit {
                             + " readyMarker."));
       }
     }
+  }
+
+  private boolean hasTasksAfter() {
+    return !workflow.config().hooks(Hook.Moment.ON_SUCCESS).isEmpty();
   }
 
   private CurrentRun current() {

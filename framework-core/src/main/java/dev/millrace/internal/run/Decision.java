@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param targets every folder in which it may have staged files
  * @param deliveries what is sent to servers
  * @param stream null for a batch
+ * @param variables the plan's, if tasks follow the run
  */
 public record Decision(
     @JsonProperty("at") Instant at,
@@ -30,13 +31,15 @@ public record Decision(
     @JsonProperty("targets") List<URI> targets,
     @JsonProperty("deliveries") @JsonInclude(JsonInclude.Include.NON_EMPTY)
         List<Delivery> deliveries,
-    @JsonProperty("stream") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable StreamMarks stream) {
+    @JsonProperty("stream") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamMarks stream,
+    @JsonProperty("variables") @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        Map<String, String> variables) {
   public Decision {
     deliveries = requireNonNullElse(deliveries, List.of());
+    variables = requireNonNullElse(variables, Map.of());
   }
 
   public Decision withStream(StreamMarks marks) {
-    return new Decision(at, report, manifests, schemas, targets, deliveries, marks);
+    return new Decision(at, report, manifests, schemas, targets, deliveries, marks, variables);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.spi.Range;
 import dev.millrace.spi.TableSource;
@@ -18,7 +19,8 @@ import org.apache.hadoop.fs.Path;
  * Exactly what one run reads, and where it writes.
  *
  * @param time the run's time: the tick's, or the date of its files
- * @param arguments the {@code name=value} arguments, without those that look secret
+ * @param arguments the {@code name=value} arguments and the tasks' results, without those that look
+ *     secret
  * @param slices the files of each source
  * @param ranges the offsets of each source that reads a topic
  * @param spans the rows of each source that reads a table
@@ -48,6 +50,11 @@ public record Plan(
   /** The name under which a dataset's rejects are staged and published. */
   public static String rejectsOf(String dataset) {
     return dataset + ".rejects";
+  }
+
+  /** Its variables. A plan stores no secrets, so those are this driver's. */
+  public Map<String, String> variables(Arguments live) {
+    return live.ofRun(arguments, id, time);
   }
 
   /** The files of a source. The config may have gained it since a pinned plan was made. */

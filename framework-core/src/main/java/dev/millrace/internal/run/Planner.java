@@ -11,7 +11,6 @@ import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Failures;
-import dev.millrace.support.Secrets;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.io.IOException;
@@ -107,7 +106,7 @@ final class Planner {
             state.nextRun(),
             time,
             tick,
-            storable(),
+            workflow.arguments().storable(),
             slices,
             topics.ranges(workflow, tick.began()),
             tables.spans(),
@@ -221,12 +220,6 @@ final class Planner {
     }
     workflow.config().sinks().forEach(sink -> Publishing.requireKnown(workflow, sink, state));
     return targets;
-  }
-
-  private Map<String, String> storable() {
-    Map<String, String> arguments = new TreeMap<>(workflow.arguments());
-    arguments.entrySet().removeIf(it -> Secrets.isSecret(it.getKey(), it.getValue()));
-    return arguments;
   }
 
   private static String about(FileSource source, String note) {

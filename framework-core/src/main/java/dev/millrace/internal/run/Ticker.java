@@ -37,6 +37,7 @@ public final class Ticker {
   private final Commit commit;
   private final Housekeeping housekeeping;
   private final Planner planner;
+  private final Hooks hooks;
   private final Interruption interruption;
   private final RunListener listener;
   private final @Nullable Long unconfirmed;
@@ -59,6 +60,7 @@ public final class Ticker {
     this.commit = new Commit(workflow, lease, interruption);
     this.housekeeping = new Housekeeping(workflow, lease);
     this.planner = new Planner(workflow);
+    this.hooks = new Hooks(workflow, lease, interruption, listener);
     this.interruption = interruption;
     this.listener = listener;
   }
@@ -117,7 +119,8 @@ public final class Ticker {
       }
       // The write that marked the run done may have succeeded unheard, or been another driver's.
       last.map(Decision::report)
-          .filter(report -> Objects.equals(report.run(), unconfirmed))
+          .filter(
+              report -> Objects.equals(report.run(), unconfirmed) && lease.state().owed() == null)
           .ifPresent(this::noteRecovered);
       stateChecked = true;
     }
@@ -125,21 +128,30 @@ public final class Ticker {
       listener.step(workflow.name(), "recovering");
       commit.recover().ifPresent(this::noteRecovered);
     }
+    hooks.settle().ifPresent(this::noteRecovered);
   }
 
   private void noteRecovered(RunReport report) {
     recovered = report;
-    listener.finished(report);
+    finish(report);
+  }
+
+  /** Reports a run that is published, after the tasks that follow it. */
+  private void finish(RunReport report) {
+    hooks.settle();
+    listener.finished(hooks.attach(report));
   }
 
   /** One run; or, with dated files, one for each date; or, to drain, as many as it takes. */
   private void runAll(Tick tick, boolean drain, boolean hasReported) {
+    Instant began = workflow.time().now();
+    hooks.before(tick.time());
     Horizon horizon = new Horizon();
     Map<String, Map<URI, String>> held = new HashMap<>();
     boolean reported = hasReported;
     boolean more = true;
     while (more && !interruption.isRequested()) {
-      Instant started = workflow.time().now();
+      Instant started = reported ? workflow.time().now() : began;
       listener.step(workflow.name(), "looking for new input");
       try {
         Planner.Outlook outlook = planner.plan(tick, lease.state(), horizon, held);
@@ -149,7 +161,7 @@ public final class Ticker {
         }
         Plan plan = outlook.plan().get();
         fixStarts(outlook.starts());
-        listener.finished(commit.run(plan, outlook.positions(), started));
+        finish(commit.run(plan, outlook.positions(), started));
         reported = true;
         more =
             outlook.moreDates()
@@ -188,10 +200,12 @@ public final class Ticker {
     housekeeping.sweep();
     List<String> notes =
         Stream.concat(outlook.notes().stream(), housekeeping.acknowledge().stream()).toList();
-    if (!hasReported || !notes.isEmpty()) {
-      listener.finished(
-          report(
-              RunReport.Outcome.NOTHING_NEW, null, tick.time(), started, List.of(), notes, null));
+    RunReport report =
+        hooks.attach(
+            report(
+                RunReport.Outcome.NOTHING_NEW, null, tick.time(), started, List.of(), notes, null));
+    if (!hasReported || !notes.isEmpty() || !report.tasks().isEmpty()) {
+      listener.finished(report);
     }
   }
 
@@ -227,17 +241,9 @@ public final class Ticker {
       needsRepair = ExceptionUtils.indexOfType(e, RepairNeededException.class) >= 0;
       String message = Failures.messageOf(e);
       RunReport report =
-          e instanceof Commit.Failed failed
-              ? report(
-                  RunReport.Outcome.FAILED,
-                  failed.plan().id(),
-                  failed.plan().time(),
-                  started,
-                  failed.counts(),
-                  List.of(),
-                  message)
-              : report(
-                  RunReport.Outcome.FAILED, null, time, started, List.of(), List.of(), message);
+          e instanceof Hooks.Owed owed
+              ? owed.report().failedWith(message)
+              : failure(e, time, started, message);
       Instant now = workflow.time().now();
       // This write also shows whether the failure was only that of an overtaken driver.
       lease.write(lease.state().withHealth(lease.state().health().failed(now, message)));
@@ -245,9 +251,23 @@ public final class Ticker {
       if (e instanceof Commit.Failed) {
         housekeeping.sweep();
       }
-      listener.finished(report);
+      RunReport told = report.failedWith(hooks.afterFailure(report));
+      listener.finished(hooks.attach(told));
       return false;
     }
+  }
+
+  private RunReport failure(RuntimeException e, Instant time, Instant started, String message) {
+    return e instanceof Commit.Failed failed
+        ? report(
+            RunReport.Outcome.FAILED,
+            failed.plan().id(),
+            failed.plan().time(),
+            started,
+            failed.counts(),
+            List.of(),
+            message)
+        : report(RunReport.Outcome.FAILED, null, time, started, List.of(), List.of(), message);
   }
 
   private RunReport report(
@@ -269,6 +289,7 @@ public final class Ticker {
         counts,
         List.of(),
         Map.of(),
+        List.of(),
         notes,
         error);
   }

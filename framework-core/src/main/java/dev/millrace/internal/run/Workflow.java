@@ -1,6 +1,7 @@
 package dev.millrace.internal.run;
 
 import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.SinkConfig;
@@ -31,7 +32,6 @@ import org.apache.hadoop.fs.Path;
 /**
  * A workflow with all that it needs to run.
  *
- * @param arguments the {@code name=value} arguments
  * @param home its folder under {@code stateDir}
  * @param sources those that read files
  * @param topics those that read at offsets
@@ -39,7 +39,7 @@ import org.apache.hadoop.fs.Path;
 public record Workflow(
     WorkflowConfig config,
     String environment,
-    Map<String, String> arguments,
+    Arguments arguments,
     Storage storage,
     Path home,
     List<FileSource> sources,
@@ -132,7 +132,7 @@ public record Workflow(
 
   /** The variables that the state's next run would have at this time. */
   public Map<String, String> nextVariables(WorkflowState state, Instant runTime) {
-    return Variables.of(arguments, state.nextRun(), runTime);
+    return Variables.of(arguments.current(), state.nextRun(), runTime);
   }
 
   /** The folder of each output, if only to stage in, and of each dataset's rejects. */

@@ -12,7 +12,6 @@ import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Range;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.TableSource;
-import dev.millrace.support.Variables;
 import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.ValueParser;
@@ -213,7 +212,7 @@ final class SourceReader {
   private Input table(SourceConfig source, TableSource.Connection connection, Consumer<Input> scan)
       throws IOException {
     TableSource.Span span = plan.span(source.name());
-    Map<String, String> variables = Variables.of(context.arguments(), plan.id(), plan.time());
+    Map<String, String> variables = plan.variables(context.arguments());
     Optional<Target> folder =
         connection
             .folder(context.sparks().get())

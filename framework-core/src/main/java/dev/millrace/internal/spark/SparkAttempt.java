@@ -70,6 +70,10 @@ final class SparkAttempt implements Engine.Attempt {
 
   @Override
   public Engine.Staged stage() {
+    if (config.needsNoSpark()) {
+      return new Engine.Staged(
+          List.of(), List.of(), List.of(), List.of(), Map.of(), null, Map.of());
+    }
     step("starting Spark");
     tasks = RunningTasks.follow(context.sparks().get(), config.name() + " run " + plan.id());
     try {

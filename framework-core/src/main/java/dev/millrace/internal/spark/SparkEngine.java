@@ -1,6 +1,7 @@
 package dev.millrace.internal.spark;
 
 import dev.millrace.RunListener;
+import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.run.Decision;
@@ -8,7 +9,6 @@ import dev.millrace.internal.run.Engine;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.support.Storage;
 import java.time.ZoneId;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
@@ -25,7 +25,7 @@ public final class SparkEngine implements Engine {
    */
   public record Context(
       WorkflowConfig config,
-      Map<String, String> arguments,
+      Arguments arguments,
       ZoneId zone,
       Sparks sparks,
       Storage storage,

@@ -175,13 +175,16 @@ final class Stager {
                     new Mark.Layout(output.format(), partitionBy, rows.schema().json())));
     int added = manifest.map(it -> it.adds().size()).orElse(0);
     manifest
-        .map(it -> output.table().map(table -> admitted(it, table, rows.schema())).orElse(it))
+        .map(
+            it ->
+                output.table().map(table -> admitted(it, table, output, rows.schema())).orElse(it))
         .ifPresent(manifests::add);
     return report(output, folder, written, added);
   }
 
-  private static Manifest admitted(Manifest manifest, TableWriter.Table table, StructType schema) {
-    table.admit(schema, manifest.partitions());
+  private static Manifest admitted(
+      Manifest manifest, TableWriter.Table table, OutputConfig output, StructType schema) {
+    table.admit(schema, manifest.partitions(), output.mode() == OutputConfig.Mode.REPLACE);
     return manifest.asTable(table.name());
   }
 

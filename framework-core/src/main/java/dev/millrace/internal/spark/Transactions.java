@@ -10,10 +10,10 @@ import dev.millrace.RunContext;
 import dev.millrace.StreamingTransaction;
 import dev.millrace.internal.config.RunMode;
 import dev.millrace.internal.config.TransactionConfig;
-import dev.millrace.internal.config.UserClass;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.support.Failures;
-import dev.millrace.support.Secrets;
+import dev.millrace.support.InlineCode;
+import dev.millrace.support.UserClass;
 import dev.millrace.support.Variables;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlText;
@@ -74,17 +74,13 @@ final class Transactions {
 
   private RunContext run(
       TransactionConfig transaction, Plan plan, int attempt, Supplier<SparkSession> spark) {
-    // A plan stores no secrets, so those come from this driver's arguments.
-    Map<String, String> arguments = new HashMap<>(context.arguments());
-    arguments.entrySet().removeIf(it -> !Secrets.isSecret(it.getKey(), it.getValue()));
-    arguments.putAll(plan.arguments());
     return new Run(
         spark,
         plan.id(),
         plan.time(),
         attempt,
         transaction.params(),
-        Variables.of(arguments, plan.id(), plan.time()));
+        plan.variables(context.arguments()));
   }
 
   /** The transaction's result. */
@@ -181,6 +177,7 @@ final class Transactions {
     try {
       Object instance = instances.get(transaction.name());
       if (instance == null) {
+        InlineCode.jarOf(code.type()).ifPresent(this::ship);
         instance = code.create();
         instances.put(transaction.name(), instance);
       }
@@ -199,6 +196,17 @@ final class Transactions {
                   code.placeOf(e),
                   Failures.describe(e)),
           e);
+    }
+  }
+
+  /** Spark 4 keeps each session's jars apart, and gives a stream those of the context. */
+  private void ship(String jar) {
+    context.sparks().get().sparkContext().addJar(jar);
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    try {
+      context.sparks().get().sql("ADD JAR \"" + jar + "\"");
+    } finally {
+      Thread.currentThread().setContextClassLoader(loader);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.millrace.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.RepairNeededException;
 import java.util.HashSet;
@@ -20,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  * @param committed what the completed runs have left
  * @param current the run that is under way or unfinished
  * @param health how the last ticks went
+ * @param owed the last run, while the tasks that follow it are not done
  */
 public record WorkflowState(
     @JsonProperty("identity") Identity identity,
     @JsonProperty("epoch") long epoch,
     @JsonProperty("committed") Committed committed,
     @JsonProperty("current") @Nullable CurrentRun current,
-    @JsonProperty("health") Health health) {
+    @JsonProperty("health") Health health,
+    @JsonProperty("owed") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long owed) {
 
   /**
    * Which state this is.
@@ -61,7 +64,8 @@ public record WorkflowState(
         epoch,
         new Committed(sequence, lastRun, Map.of(), null),
         null,
-        Health.NONE);
+        Health.NONE,
+        null);
   }
 
   /** The id of the next run that is planned. */
@@ -71,15 +75,19 @@ public record WorkflowState(
 
   /** The state after a new owner took the lease. */
   WorkflowState nextEpoch() {
-    return new WorkflowState(identity, epoch + 1, committed, current, health);
+    return new WorkflowState(identity, epoch + 1, committed, current, health, owed);
   }
 
   public WorkflowState withCurrent(@Nullable CurrentRun run) {
-    return new WorkflowState(identity, epoch, committed, run, health);
+    return new WorkflowState(identity, epoch, committed, run, health, owed);
+  }
+
+  public WorkflowState withOwed(@Nullable Long run) {
+    return new WorkflowState(identity, epoch, committed, current, health, run);
   }
 
   public WorkflowState withHealth(Health next) {
-    return new WorkflowState(identity, epoch, committed, current, next);
+    return new WorkflowState(identity, epoch, committed, current, next, owed);
   }
 
   public WorkflowState withPositions(Map<String, Position> positions) {
@@ -150,6 +158,6 @@ public record WorkflowState(
   }
 
   private WorkflowState with(Committed next) {
-    return new WorkflowState(identity, epoch, next, current, health);
+    return new WorkflowState(identity, epoch, next, current, health, owed);
   }
 }

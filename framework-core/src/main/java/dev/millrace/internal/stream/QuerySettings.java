@@ -40,6 +40,8 @@ final class QuerySettings {
 
   private static Map<String, String> settings(SparkSession spark, Path checkpoint) {
     Map<String, String> settings = new HashMap<>();
+    // The query's copy of the session would lack the jars of inline code.
+    settings.put("spark.sql.artifact.isolation.enabled", "false");
     Path root = checkpoint.getParent();
     if (Storage.isLocal(root)) {
       root = new Path(LocalCheckpoints.SCHEME, null, root.toUri().getPath());

@@ -10,6 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** How a config says to reach a database. */
@@ -32,14 +35,20 @@ public final class JdbcSettings {
   private final @Nullable String driver;
   private final Map<String, String> properties;
   private final Optional<Secret> password;
-  private final Site site;
+  private final Supplier<Configuration> hadoop;
 
   public JdbcSettings(Settings settings, Site site) {
+    this(settings, site::hadoop);
+    site.defaults().forEach(properties::putIfAbsent);
+  }
+
+  /** Hadoop's settings may name a credential provider. */
+  public JdbcSettings(Settings settings, Supplier<Configuration> hadoop) {
     this.url = settings.require(URL).orElse("");
     this.driver = settings.find(DRIVER).orElse(null);
     this.properties = new HashMap<>(settings.get(PROPERTIES));
     this.password = PASSWORD.find(settings);
-    this.site = site;
+    this.hadoop = hadoop;
     settings.find(USER).ifPresent(user -> properties.put("user", user));
     if (!url.isEmpty() && Database.driverFor(url, driver).isEmpty()) {
       settings.refuse(
@@ -55,9 +64,14 @@ public final class JdbcSettings {
 
   /** A database, with today's credentials. */
   public Database at(String storedUrl) {
+    return at(storedUrl, secret -> secret.reveal(hadoop.get()));
+  }
+
+  /** The same, for a caller that reads the password itself. */
+  public Database at(String storedUrl, Function<Secret, String> reveal) {
     Map<String, String> all = new HashMap<>(properties);
 
-    password.ifPresent(secret -> all.put("password", secret.reveal(site.hadoop())));
+    password.ifPresent(secret -> all.put("password", reveal.apply(secret)));
     return new Database(storedUrl, driver, all);
   }
 

@@ -7,6 +7,8 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Session implements AutoCloseable {
   private static final Set<String> NO_SUCH_TABLE =
       Set.of("42P01", "42S02", "42S03", "42S04", "42X05", "42704", "S0002");
+  private static final int LAST_YEAR = 9999;
   private static final int ORACLE_NO_SUCH_TABLE = 942;
 
   private final Connection connection;
@@ -95,18 +98,7 @@ public final class Session implements AutoCloseable {
     try (PreparedStatement query =
             connection.prepareStatement("SELECT * FROM " + table + " WHERE 1 = 0");
         ResultSet none = query.executeQuery()) {
-      ResultSetMetaData fields = none.getMetaData();
-      List<Column> columns = new ArrayList<>();
-      for (int i = 1; i <= fields.getColumnCount(); i++) {
-        columns.add(
-            new Column(
-                fields.getColumnLabel(i),
-                fields.getColumnType(i),
-                fields.getColumnTypeName(i),
-                fields.getPrecision(i),
-                fields.getScale(i)));
-      }
-      return Optional.of(columns);
+      return Optional.of(columnsOf(none));
     } catch (SQLException e) {
       if (NO_SUCH_TABLE.contains(String.valueOf(e.getSQLState()))
           || e.getErrorCode() == ORACLE_NO_SUCH_TABLE) {
@@ -114,6 +106,30 @@ public final class Session implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /** The columns of a result. */
+  public List<Column> columnsOf(ResultSet result) throws SQLException {
+    ResultSetMetaData fields = result.getMetaData();
+    List<Column> columns = new ArrayList<>();
+    for (int i = 1; i <= fields.getColumnCount(); i++) {
+      columns.add(
+          new Column(
+              fields.getColumnLabel(i),
+              fields.getColumnType(i),
+              fields.getColumnTypeName(i),
+              fields.getPrecision(i),
+              fields.getScale(i)));
+    }
+    return columns;
+  }
+
+  /** A time without a zone, as text. A driver's own text may have passed through the JVM's zone. */
+  public static @Nullable String localTime(ResultSet row, int index) throws SQLException {
+    LocalDateTime time = row.getObject(index, LocalDateTime.class);
+    return time == null || Math.abs(time.getYear()) > LAST_YEAR
+        ? row.getString(index)
+        : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
   }
 
   /** Runs a statement, and gives the number of rows that it changed. */

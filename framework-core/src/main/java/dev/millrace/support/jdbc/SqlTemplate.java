@@ -5,6 +5,8 @@ import dev.millrace.support.Template;
 import dev.millrace.support.Variables;
 import dev.millrace.validation.SqlText;
 import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -37,25 +39,34 @@ public final class SqlTemplate {
   private final Pattern notCode;
   private final boolean backslashes;
 
+  /** In the dialect of a session. */
   public SqlTemplate(Session session) throws SQLException {
-    this.backslashes =
+    this(
+        session.product(),
         session.product() == Session.Product.MYSQL
             && !session
                 .first("SELECT @@sql_mode")
                 .orElseThrow()
                 .get(0)
-                .contains("NO_BACKSLASH_ESCAPES");
+                .contains("NO_BACKSLASH_ESCAPES"));
+  }
+
+  /** With {@code backslashes}, they escape in every string, as in MySQL by default. */
+  public SqlTemplate(Session.Product product, boolean backslashes) {
+    this.backslashes = backslashes;
     this.notCode =
-        backslashes
-            ? MYSQL
-            : session.product() == Session.Product.POSTGRESQL ? POSTGRESQL : STANDARD;
+        backslashes ? MYSQL : product == Session.Product.POSTGRESQL ? POSTGRESQL : STANDARD;
   }
 
   /** A value is text inside quotes, and a number or a string outside them. */
   public String fill(String sql, Map<String, String> variables) {
     Template template = new Template(sql, variables);
+    return fill(template, template.marked());
+  }
+
+  private String fill(Template template, String marked) {
     return SqlText.rewrite(
-        template.marked(),
+        marked,
         notCode,
         code ->
             template.fill(
@@ -64,6 +75,21 @@ public final class SqlTemplate {
                     Variables.asNumber(value)
                         .orElse(" '" + escape(value, '\'', backslashes) + "' ")),
         other -> template.fill(other, value -> inside(other.charAt(0), value)));
+  }
+
+  /**
+   * The statements of a script that hold more than comments, filled in. Strings, comments and
+   * values may hold the separator.
+   */
+  public List<String> statements(String script, Map<String, String> variables, String separator) {
+    Template template = new Template(script, variables);
+    String marked =
+        SqlText.rewrite(
+            template.marked(), notCode, code -> code.replace(separator, "\0"), other -> other);
+    return Arrays.stream(marked.split("\0", -1))
+        .filter(it -> !notCode.matcher(it).replaceAll("").isBlank())
+        .map(it -> fill(template, it.strip()))
+        .toList();
   }
 
   private String inside(char opening, String value) {
@@ -80,7 +106,7 @@ public final class SqlTemplate {
   }
 
   private static String escape(String value, char quote, boolean backslashes) {
-    return (backslashes ? value.replace("\\", "\\\\") : value)
+    return (backslashes ? value.replace("\\", "\\\\").replace("\r", "\\r") : value)
         .replace("" + quote, "" + quote + quote);
   }
 }

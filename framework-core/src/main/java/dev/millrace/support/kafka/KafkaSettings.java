@@ -15,9 +15,13 @@ public final class KafkaSettings {
   public static final Option<Map<String, String>> KAFKA =
       Option.properties("kafka", "The settings of Kafka's client, and of the schema registry.")
           .secret();
+
+  /** As an output's schema: one that is made from its columns. */
+  public static final String DERIVED = "derived";
+
   public static final Option<String> AVRO_SCHEMA =
       Option.string("avroSchema", "An Avro schema: its JSON, or the local file that holds it.")
-          .map(AvroColumns::json);
+          .map(text -> text.equals(KafkaSettings.DERIVED) ? text : AvroColumns.json(text));
 
   static final String SERVERS = "bootstrap.servers";
 

@@ -11,7 +11,11 @@ public final class DeltaLake {
   private DeltaLake() {}
 
   /** Does some work in a fresh session that knows Delta, and words its failure. */
-  public static <T> T with(SparkSession main, String what, Function<SparkSession, T> work) {
+  public static <T> T with(
+      SparkSession main,
+      Map<String, String> settings,
+      String what,
+      Function<SparkSession, T> work) {
     SparkSession side =
         SideSession.of(
             main,
@@ -25,6 +29,7 @@ public final class DeltaLake {
                 Integer.toString(main.sparkContext().defaultParallelism())),
             builder -> builder.withExtensions(new DeltaSparkSessionExtension()));
     SparkSession fresh = SideSession.like(main, side.newSession());
+    settings.forEach((key, value) -> fresh.conf().set(key, value));
     return SideSession.in(
         fresh,
         () -> work.apply(fresh),

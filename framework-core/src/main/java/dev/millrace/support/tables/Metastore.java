@@ -41,6 +41,12 @@ public record Metastore(Site site) {
     }
   }
 
+  /** Whether Hive keeps its changes in files that only Hive can apply. */
+  public static boolean isTransactional(CatalogTable table) {
+    return table.properties().contains("transactional")
+        && table.properties().apply("transactional").equalsIgnoreCase("true");
+  }
+
   /** Does some work in a session that has the metastore, and words its failure. */
   public <T> T with(SparkSession main, String what, Function<SparkSession, T> work) {
     Map<String, String> settings = new HashMap<>(site.hadoopConf());

@@ -35,10 +35,10 @@ public final class DeltaSource implements TableSource {
     return site.path()
         .apply("The Delta table's folder.")
         .filter(path -> Connectors.requireDelta(settings, Snapshot.WHERE))
-        .map(path -> new Reading(path, snapshot));
+        .map(path -> new Reading(path, snapshot, site));
   }
 
-  private record Reading(String path, Snapshot snapshot) implements Connection {
+  private record Reading(String path, Snapshot snapshot, Site site) implements Connection {
     @Override
     public String describe() {
       return "Delta table " + Storage.display(new Path(path));
@@ -49,6 +49,7 @@ public final class DeltaSource implements TableSource {
       String folder = Variables.fillPath(path, variables, value -> value);
       return DeltaLake.with(
           spark,
+          site.defaults(),
           "read " + describe(),
           delta ->
               new Scan(

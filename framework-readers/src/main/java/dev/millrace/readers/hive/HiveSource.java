@@ -69,6 +69,11 @@ public final class HiveSource implements TableSource {
           spark,
           "read " + describe(),
           hive -> {
+            if (Metastore.find(hive, table).filter(Metastore::isTransactional).isPresent()) {
+              throw new MillraceException(
+                  "Cannot read %s: it is transactional, and Spark would miss its changes. Read it with format = jdbc."
+                      .formatted(describe()));
+            }
             String name = Metastore.identifier(table).quotedString();
             hive.catalog().refreshTable(name);
             return new Scan(snapshot.of(hive.table(name), describe(), spark, variables), () -> {});

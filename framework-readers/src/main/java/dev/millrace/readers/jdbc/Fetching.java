@@ -31,12 +31,14 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs a part's query on an executor. Each row has the fields, and then its problems.
  *
+ * @param shown the source's names for the fields
  * @param snapshot the state of PostgreSQL that all parts are to see, if they share one
  */
 record Fetching(
     Database database,
     String title,
     StructType fields,
+    List<String> shown,
     List<Stored> kinds,
     int fetchSize,
     @Nullable String snapshot)
@@ -90,7 +92,7 @@ record Fetching(
           StructField field = fields.fields()[i];
           problems.add(
               RowFactory.create(
-                  field.name(), Problem.TYPE, Misfit.of(field.dataType()).getMessage(), text));
+                  shown.get(i), Problem.TYPE, Misfit.of(field.dataType()).getMessage(), text));
         }
       }
       values[kinds.size()] = problems.toArray(Row[]::new);

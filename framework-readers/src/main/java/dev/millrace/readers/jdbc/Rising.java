@@ -36,8 +36,8 @@ record Rising(
     Selection selection, String column, Duration lag, Optional<ZoneId> zone, ZoneId applicationZone)
     implements TableSource.Progress {
   @Override
-  public String location() {
-    return column.toLowerCase(Locale.ROOT) + " in " + selection.location();
+  public String location(Map<String, String> variables) {
+    return column.toLowerCase(Locale.ROOT) + " in " + selection.location(variables);
   }
 
   @Override
@@ -91,7 +91,7 @@ record Rising(
     return span.equals(TableSource.Span.NONE)
         ? all.and("1 = 0")
         : scale.limit(
-            after(scale, all, span.after()), "<=", scale.parse(requireNonNull(span.through())));
+            after(scale, all, span.after()), "<=", scale.stored(requireNonNull(span.through())));
   }
 
   private Scale scale(Selection.Rows rows) throws SQLException {
@@ -117,7 +117,7 @@ record Rising(
     }
     String read = from.seen() != null ? from.seen() : from.read();
     return latest
-        .filter(value -> read == null || value.compareTo(scale.parse(read)) > 0)
+        .filter(value -> read == null || value.compareTo(scale.stored(read)) > 0)
         .map(scale::text)
         .map(
             seen ->
@@ -128,7 +128,7 @@ record Rising(
   }
 
   private Optional<String> note(Scale scale, BigDecimal latest, @Nullable String read) {
-    int order = read == null ? 1 : latest.compareTo(scale.parse(read));
+    int order = read == null ? 1 : latest.compareTo(scale.stored(read));
     if (order > 0) {
       return Optional.of(
           "rows up to %s = %s wait for the lag of %s; a later run reads them"
@@ -172,7 +172,7 @@ record Rising(
   }
 
   private static Condition after(Scale scale, Condition rows, @Nullable String value) {
-    return value == null ? rows : scale.limit(rows, ">", scale.parse(value));
+    return value == null ? rows : scale.limit(rows, ">", scale.stored(value));
   }
 
   private static Instant now(Session session) throws SQLException {

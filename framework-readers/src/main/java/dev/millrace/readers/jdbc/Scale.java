@@ -8,6 +8,7 @@ import java.math.RoundingMode;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -82,12 +83,31 @@ record Scale(String sql, Stored kind) {
     return BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(time.getNano(), NANO_DIGITS));
   }
 
-  /** A value as people write it. {@link #parse} reads it back. */
+  /** A value as people write it. {@link #stored} reads it back. */
   String text(BigDecimal value) {
     return isTime() ? bound(value).toString() : value.stripTrailingZeros().toPlainString();
   }
 
-  /** Throws IllegalArgumentException if the text is no value of this column. */
+  /** Reads what {@link #text} gave, to the nanosecond. */
+  BigDecimal stored(String text) {
+    try {
+      return !isTime()
+          ? new BigDecimal(text)
+          : of(
+              switch (kind) {
+                case DATE -> LocalDate.parse(text).atStartOfDay(ZoneOffset.UTC);
+                case INSTANT -> ZonedDateTime.parse(text);
+                default -> LocalDateTime.parse(text).atZone(ZoneOffset.UTC);
+              });
+    } catch (DateTimeException | NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "its position %s is no value of %s. Use \"millrace state move SOURCE --drop\""
+              .formatted(text, sql),
+          e);
+    }
+  }
+
+  /** Reads a bound that a user gave, or throws IllegalArgumentException. */
   BigDecimal parse(String text) {
     Supplier<IllegalArgumentException> unfit =
         () ->

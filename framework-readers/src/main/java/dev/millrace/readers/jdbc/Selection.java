@@ -1,6 +1,7 @@
 package dev.millrace.readers.jdbc;
 
 import dev.millrace.MillraceException;
+import dev.millrace.support.Template;
 import dev.millrace.support.Words;
 import dev.millrace.support.jdbc.Database;
 import dev.millrace.support.jdbc.JdbcSettings;
@@ -39,7 +40,7 @@ record Selection(
               .orElseThrow(
                   () ->
                       new MillraceException(
-                          "Cannot read %s: it has no column \"%s\", but %s. Correct %s."
+                          "Cannot read %s: it has no column \"%s\", but %s. Correct %s; for an expression, name it with AS in a query."
                               .formatted(
                                   title,
                                   name,
@@ -58,17 +59,25 @@ record Selection(
     return table.map(it -> "table " + it).orElse("a query");
   }
 
-  /** Tells it from any other, with no secret. The condition may change. */
-  String location() {
-    return table
-            .map(it -> "table " + it)
-            .orElseGet(
-                () ->
-                    "query "
-                        + DigestUtils.sha256Hex(StringUtils.normalizeSpace(query.orElse("")))
-                            .substring(0, 8))
-        + " at "
-        + jdbc.url();
+  /**
+   * Tells it from any other selection, with no secret. What follows the run's own variables may
+   * change.
+   */
+  String location(Map<String, String> variables) {
+    String sql = StringUtils.normalizeSpace(query.orElse("") + " " + where.orElse(""));
+    List<String> values =
+        Template.namesIn(sql).stream()
+            .sorted()
+            .filter(name -> !name.matches("run(\\..*)?"))
+            .map(name -> new Template("{{" + name + ":-}}", variables).fill(value -> value))
+            .toList();
+    return "%s%s at %s"
+        .formatted(
+            describe(),
+            sql.isEmpty()
+                ? ""
+                : " (selection " + DigestUtils.sha256Hex(sql + values).substring(0, 8) + ")",
+            jdbc.url());
   }
 
   <T> T with(Map<String, String> variables, Errand<T> errand) {

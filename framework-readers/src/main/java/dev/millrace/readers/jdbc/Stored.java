@@ -33,6 +33,8 @@ enum Stored {
   ANY_NUMBER,
   DATE,
   LOCAL_TIME,
+  /** Such a time as text. */
+  LOCAL_TEXT,
   INSTANT,
   /** MySQL's TIMESTAMP: an instant, which the session shows in UTC. */
   UTC_TIME,
@@ -76,7 +78,7 @@ enum Stored {
       case LOCAL_TIME -> DataTypes.TimestampNTZType;
       case INSTANT, UTC_TIME -> DataTypes.TimestampType;
       case BYTES -> DataTypes.BinaryType;
-      case ANY_NUMBER, TEXT -> DataTypes.StringType;
+      case ANY_NUMBER, LOCAL_TEXT, TEXT -> DataTypes.StringType;
     };
   }
 
@@ -103,6 +105,7 @@ enum Stored {
       case INSTANT -> time(row.getObject(index, OffsetDateTime.class), OffsetDateTime::toInstant);
       case UTC_TIME ->
           time(row.getObject(index, LocalDateTime.class), time -> time.toInstant(ZoneOffset.UTC));
+      case LOCAL_TEXT -> Session.localTime(row, index);
       case BYTES -> row.getBytes(index);
       case ANY_NUMBER, TEXT -> row.getString(index);
     };

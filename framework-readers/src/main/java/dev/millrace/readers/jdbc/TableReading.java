@@ -15,6 +15,7 @@ import dev.millrace.validation.TextStyle;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -109,7 +110,14 @@ record TableReading(
     }
     return new Conforming(fetched, requireNonNullElse(declared, natural), TextStyle.in(zone))
         .applyToTable(
-            new Fetching(rows.database(), describe(), fetched, kinds, fetchSize, snapshot)
+            new Fetching(
+                    rows.database(),
+                    describe(),
+                    fetched,
+                    List.of(requireNonNullElse(declared, natural).fieldNames()),
+                    kinds,
+                    fetchSize,
+                    snapshot)
                 .rows(spark, parts),
             col(Columns.PROBLEMS),
             describe());
@@ -118,9 +126,13 @@ record TableReading(
   /** What a schema wants as text is taken as the database writes it, so that any value fits. */
   private Stored kindOf(Session session, Session.Column column, @Nullable DataType wanted) {
     Stored kind = Stored.of(session.product(), column);
+    if ((kind == Stored.LOCAL_TIME && wanted instanceof TimestampType)
+        || (EnumSet.of(Stored.LOCAL_TIME, Stored.UTC_TIME).contains(kind)
+            && wanted instanceof StringType)) {
+      return Stored.LOCAL_TEXT;
+    }
     boolean viaText =
         (wanted instanceof StringType && kind != Stored.BYTES && kind != Stored.BOOLEAN)
-            || (kind == Stored.LOCAL_TIME && wanted instanceof TimestampType)
             || (kind == Stored.FLAG && wanted instanceof NumericType);
     return viaText ? Stored.TEXT : kind;
   }

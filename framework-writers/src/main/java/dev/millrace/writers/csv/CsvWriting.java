@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.spi.FileWriter;
+import dev.millrace.support.Formulas;
 import dev.millrace.validation.Columns;
 import dev.millrace.writers.SparkWriting;
 import java.util.ArrayList;
@@ -12,8 +13,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,20 +31,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Prepares rows for Spark's CSV writer: text stays text, and no row goes missing. */
 record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWriter.Writing {
-  /** Starts like a formula, unless all of it could be a number or a phone number. */
-  private static final Pattern FORMULA =
-      Pattern.compile("(?s)[\\t\\r]|\\s*+(?:[=@]|[-+](?![\\d\\s.,()/%-]*+(?:[eE][-+]?\\d++)?$))");
 
   @Override
   public List<String> write(Dataset<Row> rows, FileWriter.Destination destination) {
     LongAccumulator escaped = rows.sparkSession().sparkContext().longAccumulator();
     UDF1<@Nullable String, @Nullable String> escape =
         text -> {
-          if (text == null || !FORMULA.matcher(text).lookingAt()) {
-            return text;
+          String safe = text == null ? null : Formulas.escape(text);
+          if (!Objects.equals(safe, text)) {
+            escaped.add(1L);
           }
-          escaped.add(1L);
-          return "'" + text;
+          return safe;
         };
     List<StructField> written =
         Arrays.stream(rows.schema().fields())
@@ -101,7 +99,7 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
   }
 
   private String header(String name) {
-    return escapeFormulas && FORMULA.matcher(name).lookingAt() ? "'" + name : name;
+    return escapeFormulas ? Formulas.escape(name) : name;
   }
 
   private static boolean isWrittenAsText(DataType type) {

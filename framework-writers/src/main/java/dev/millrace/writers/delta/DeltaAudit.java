@@ -7,7 +7,9 @@ import static org.apache.spark.sql.functions.not;
 import dev.millrace.MillraceException;
 import dev.millrace.spi.Sink;
 import dev.millrace.validation.Columns;
+import dev.millrace.writers.TextLimit;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -87,27 +89,41 @@ record DeltaAudit(DeltaLogs table, DeltaWriting.Rules rules, String title) {
   }
 
   private void requireConstraints(Dataset<Row> rows) {
+    Map<String, Column> broken = new LinkedHashMap<>();
     Map<String, String> demands = table.properties("delta.constraints.");
     Dataset<Row> whole = rows;
     for (StructField field : table.schema().fields()) {
-      if (Columns.find(rows.schema(), field.name()).isEmpty()) {
-        // The table fills such a column itself: from the row that is there, or by a rule.
-        if (rules.mode() == Sink.Mode.UPSERT
-            || field.metadata().json().matches("(?s).*(generationExpression|identity|DEFAULT).*")) {
-          return;
-        }
+      // The table may fill a column itself: from the row that is there, or by a rule.
+      boolean filled =
+          rules.mode() == Sink.Mode.UPSERT
+              || field.metadata().json().matches("(?s).*(generationExpression|identity|DEFAULT).*");
+      if (Columns.find(rows.schema(), field.name()).isEmpty() && !filled) {
         whole = whole.withColumn(field.name(), lit(null).cast(field.dataType()));
       }
       if (!field.nullable()) {
         demands.put(field.name() + " NOT NULL", Columns.quote(field.name()) + " IS NOT NULL");
       }
     }
-    for (Map.Entry<String, String> demand : demands.entrySet()) {
-      if (!whole.where(not(expr(demand.getValue()).eqNullSafe(true))).isEmpty()) {
-        throw refusal(
-            "a row breaks its constraint %s. Reject such rows with a rule, or change the table"
-                .formatted(demand.getKey()));
+    demands.forEach(
+        (name, sql) ->
+            broken.put(
+                "a row breaks its constraint %s. Reject such rows with a rule, or change the table"
+                    .formatted(name),
+                not(expr(sql).eqNullSafe(true))));
+    TextLimit.of(table.schema()).forEach(limit -> broken.put(limit.why(), limit.isBroken()));
+    for (Map.Entry<String, Column> check : broken.entrySet()) {
+      if (where(whole, check.getValue()).filter(found -> !found.isEmpty()).isPresent()) {
+        throw refusal(check.getKey());
       }
+    }
+  }
+
+  /** None if the condition needs a column that the table fills. */
+  private static Optional<Dataset<Row>> where(Dataset<Row> rows, Column condition) {
+    try {
+      return Optional.of(rows.where(condition));
+    } catch (Exception e) {
+      return Optional.empty();
     }
   }
 

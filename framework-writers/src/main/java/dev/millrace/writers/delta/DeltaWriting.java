@@ -12,7 +12,6 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.tables.DeltaLake;
 import dev.millrace.validation.Columns;
 import dev.millrace.writers.Upsert;
-import io.delta.tables.DeltaTable;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Arrays;
@@ -23,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -222,22 +220,24 @@ final class DeltaWriting implements Sink.Connection {
           .save(path(target));
       return;
     }
-    Map<String, String> columns =
-        Arrays.stream(rows.columns())
-            .map(Columns::quote)
-            .collect(Collectors.toMap(it -> it, it -> "given." + it));
-    DeltaTable.forPath(rows.sparkSession(), path(target))
-        .as("held")
-        .merge(rows.as("given"), target.get(KEY))
-        .whenMatched(target.get(LATEST_BY))
-        .updateExpr(columns)
-        .whenNotMatched()
-        .insertExpr(columns)
-        .execute();
+    List<String> columns = Arrays.stream(rows.columns()).map(Columns::quote).toList();
+    rows.createOrReplaceTempView("given");
+    rows.sparkSession().conf().set("spark.sql.variable.substitute", "false");
+    // Delta's Java API for this differs between its builds for Spark 3 and 4.
+    rows.sparkSession()
+        .sql(
+            "MERGE INTO delta.%s held USING given ON %s WHEN MATCHED AND (%s) THEN UPDATE SET %s WHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)"
+                .formatted(
+                    Columns.quote(path(target)),
+                    target.get(KEY),
+                    target.get(LATEST_BY),
+                    columns.stream().map(it -> it + " = given." + it).collect(joining(", ")),
+                    String.join(", ", columns),
+                    columns.stream().map(it -> "given." + it).collect(joining(", "))));
   }
 
   private <T> T with(Map<String, String> target, Function<SparkSession, T> work) {
-    return DeltaLake.with(spark.get(), "write to " + describe(target), work);
+    return DeltaLake.with(spark.get(), site.defaults(), "write to " + describe(target), work);
   }
 
   private static String path(Map<String, String> target) {

@@ -2,7 +2,6 @@ package dev.millrace.writers.hive;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
@@ -11,9 +10,9 @@ import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.TableWriter;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Variables;
 import dev.millrace.support.tables.Metastore;
 import dev.millrace.validation.Columns;
+import dev.millrace.writers.TextLimit;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
@@ -24,18 +23,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
-import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -45,10 +37,6 @@ import org.apache.spark.sql.types.StructType;
  * metastore.
  */
 final class HiveTable implements TableWriter.Table {
-  private static final int PARTITIONS_AT_ONCE = 100;
-  private static final String CHAR_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
-  private static final Pattern LENGTH = Pattern.compile("(?:var)?char\\(([0-9]+)\\)");
-
   private final Metastore metastore;
   private final String name;
   private final HiveWriter.FileKind storedAs;
@@ -103,7 +91,7 @@ final class HiveTable implements TableWriter.Table {
           requireAt(table, new Path(folder), "Run again");
           // Hive names a partition's folder in lower case.
           UnaryOperator<String> spelled =
-              column -> isHives(table) ? column.toLowerCase(Locale.ROOT) : column;
+              column -> Partitions.isHives(table) ? column.toLowerCase(Locale.ROOT) : column;
           List<String> own =
               Arrays.stream(table.partitionSchema().fieldNames()).map(spelled).toList();
           if (!partitionBy.isEmpty() && !partitionBy.toString().equalsIgnoreCase(own.toString())) {
@@ -128,22 +116,10 @@ final class HiveTable implements TableWriter.Table {
     CatalogTable table = with(hive -> Metastore.find(hive, name).orElseThrow());
     Dataset<Row> checked = rows;
     // Hive would cut a text that is too long, when it reads it.
-    for (StructField field : table.schema().fields()) {
-      Matcher limit =
-          LENGTH.matcher(
-              field.metadata().contains(CHAR_TYPE) ? field.metadata().getString(CHAR_TYPE) : "");
-      if (limit.matches()) {
-        Column value = Columns.named(field.name());
-        String why =
-            "a value of \"%s\" is longer than its %s. Reject such rows with maxLength"
-                .formatted(field.name(), limit.group());
-        checked =
-            checked.where(
-                when(
-                        length(value).gt(Integer.parseInt(limit.group(1))),
-                        functions.raise_error(lit(why)))
-                    .otherwise(true));
-      }
+    for (TextLimit limit : TextLimit.of(table.schema())) {
+      checked =
+          checked.where(
+              when(limit.isBroken(), functions.raise_error(lit(limit.why()))).otherwise(true));
     }
     return requireNonNull(writings.get(kindOf(table))).write(checked, destination);
   }
@@ -157,30 +133,16 @@ final class HiveTable implements TableWriter.Table {
   }
 
   @Override
-  public void admit(StructType rows, Set<String> partitions) {
+  public void admit(StructType rows, Set<String> partitions, boolean replacesAll) {
     with(
         hive -> {
           CatalogTable table = Metastore.find(hive, name).orElseThrow();
-          for (String folder : hasPartitions(table) ? partitions : Set.<String>of()) {
-            scala.Option<CatalogTablePartition> known =
-                hive.sessionState()
-                    .catalog()
-                    .externalCatalog()
-                    .getPartitionOption(
-                        table.database(),
-                        table.identifier().table(),
-                        PartitioningUtils.parsePathFragment(folder));
-            if (known.isDefined()
-                && (!isSame(
-                        new Path(known.get().location()),
-                        Storage.child(new Path(table.location()), folder))
-                    || (isHives(table)
-                        && !known.get().storage().serde().equals(table.storage().serde())))) {
-              throw refusal(
-                  "its partition %s has a folder or a format of its own, and would not show the rows. Make it like the table's others"
-                      .formatted(folder));
-            }
-          }
+          new Partitions(hive, table)
+              .obstacle(partitions, replacesAll)
+              .ifPresent(
+                  why -> {
+                    throw refusal(why);
+                  });
           List<StructField> added =
               Arrays.stream(rows.fields())
                   .filter(it -> Columns.find(table.schema(), it.name()).isEmpty())
@@ -202,21 +164,7 @@ final class HiveTable implements TableWriter.Table {
               Metastore.find(hive, table)
                   .orElseThrow(() -> refusal("it has been dropped. Create it again"));
           requireAt(found, new Path(folder), "Put it back there");
-          List<String> clauses =
-              partitions.stream()
-                  .filter(it -> hasPartitions(found))
-                  .map(it -> clause(new Path(folder), it))
-                  .toList();
-          for (int from = 0; from < clauses.size(); from += PARTITIONS_AT_ONCE) {
-            hive.sql(
-                "ALTER TABLE %s ADD IF NOT EXISTS %s"
-                    .formatted(
-                        sql(table),
-                        String.join(
-                            " ",
-                            clauses.subList(
-                                from, Math.min(clauses.size(), from + PARTITIONS_AT_ONCE)))));
-          }
+          new Partitions(hive, found).add(partitions);
           return found;
         });
   }
@@ -233,7 +181,9 @@ final class HiveTable implements TableWriter.Table {
                 definitions(data),
                 folders.isEmpty() ? "" : "PARTITIONED BY (" + definitions(folders) + ")",
                 storedAs,
-                isSame(folder, usualFolder(hive)) ? "" : "LOCATION " + literal(folder.toString())));
+                isSame(folder, usualFolder(hive))
+                    ? ""
+                    : "LOCATION " + Partitions.literal(folder.toString())));
   }
 
   private Path usualFolder(SparkSession hive) {
@@ -242,10 +192,9 @@ final class HiveTable implements TableWriter.Table {
 
   private HiveWriter.FileKind kindOf(CatalogTable table) {
     String format =
-        String.valueOf(isHives(table) ? table.storage().serde() : table.provider())
+        String.valueOf(Partitions.isHives(table) ? table.storage().serde() : table.provider())
             .toLowerCase(Locale.ROOT);
-    if (table.bucketSpec().isDefined()
-        || String.valueOf(table.properties().get("transactional")).equalsIgnoreCase("Some(true)")) {
+    if (table.bucketSpec().isDefined() || Metastore.isTransactional(table)) {
       throw refusal(
           "it is bucketed or transactional, and only Hive can lay out its files. Write to a plain"
               + " table");
@@ -273,46 +222,21 @@ final class HiveTable implements TableWriter.Table {
     return new MillraceException("Cannot write to table %s: %s.".formatted(name, why));
   }
 
-  /** Whether Hive itself can read it, unlike one that Spark's USING made. */
-  private static boolean isHives(CatalogTable table) {
-    return table.provider().isDefined() && table.provider().get().equalsIgnoreCase("hive");
-  }
-
-  private static boolean hasPartitions(CatalogTable table) {
-    return isHives(table) || table.tracksPartitionsInCatalog();
-  }
-
   private static boolean isSame(Path one, Path other) {
     return one.toString().equals(other.toString());
   }
 
-  private static String clause(Path table, String partition) {
-    String values =
-        Arrays.stream(partition.split("/", -1))
-            .map(
-                part -> {
-                  String value = StringUtils.substringAfter(part, "=");
-                  return Columns.quote(
-                          ExternalCatalogUtils.unescapePathName(
-                              StringUtils.substringBefore(part, "=")))
-                      + " = "
-                      + (value.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME())
-                          ? "null"
-                          : literal(ExternalCatalogUtils.unescapePathName(value)));
-                })
-            .collect(joining(", "));
-    return "PARTITION (%s) LOCATION %s"
-        .formatted(values, literal(Storage.child(table, partition).toString()));
-  }
-
-  private static String definitions(List<StructField> fields) {
+  private String definitions(List<StructField> fields) {
+    for (StructField field : fields) {
+      if (field.dataType().catalogString().contains("timestamp_ntz")) {
+        throw refusal(
+            "Hive has no type for the timestamp_ntz of \"%s\". Declare or cast it as timestamp"
+                .formatted(field.name()));
+      }
+    }
     return fields.stream()
         .map(field -> Columns.quote(field.name()) + " " + field.dataType().sql())
         .collect(joining(", "));
-  }
-
-  private static String literal(String text) {
-    return "'" + Variables.escape(text) + "'";
   }
 
   private static String sql(String table) {

@@ -71,26 +71,56 @@ record Loader(Database database, TableName table, List<Session.Column> columns, 
     long attempt = TaskContext.get().taskAttemptId();
     try (Session session = database.connect()) {
       session.connection().setAutoCommit(false);
-      // Many rows in one statement are several times as fast as a batch of statements.
-      int most =
-          session.product() == Session.Product.OTHER
-              ? 1
-              : Math.max(1, Math.min(ROWS, VALUES / fields.length));
-      try (PreparedStatement full = insert(session, most, attempt)) {
-        while (rows.hasNext()) {
-          List<@Nullable Object> values = take(session, rows, fields, most);
-          if (values.size() == most * fields.length) {
-            run(session, full, values);
-          } else {
-            try (PreparedStatement rest = insert(session, values.size() / fields.length, attempt)) {
-              run(session, rest, values);
-            }
-          }
-        }
+      if (session.product() == Session.Product.POSTGRESQL) {
+        copyAll(session, rows, fields, attempt);
+      } else {
+        insertAll(session, rows, fields, attempt);
       }
       session.connection().commit();
     }
     return attempt;
+  }
+
+  private void copyAll(
+      Session session, Iterator<InternalRow> rows, StructField[] fields, long attempt)
+      throws SQLException {
+    try (PostgresCopy copy = new PostgresCopy(session, target(session))) {
+      while (rows.hasNext()) {
+        List<@Nullable Object> values = take(session, rows, fields, 1);
+        for (int i = 0; i < fields.length; i++) {
+          copy.add(values.get(i), columns.get(i));
+        }
+        copy.endRow(attempt);
+      }
+      copy.finish();
+    }
+  }
+
+  private String target(Session session) throws SQLException {
+    return "%s (%s, %s)"
+        .formatted(table.sql(session), Transfer.list(session, "", columns), Landing.ATTEMPT);
+  }
+
+  private void insertAll(
+      Session session, Iterator<InternalRow> rows, StructField[] fields, long attempt)
+      throws SQLException {
+    // Many rows in one statement are several times as fast as a batch of statements.
+    int most =
+        session.product() == Session.Product.OTHER
+            ? 1
+            : Math.max(1, Math.min(ROWS, VALUES / fields.length));
+    try (PreparedStatement full = insert(session, most, attempt)) {
+      while (rows.hasNext()) {
+        List<@Nullable Object> values = take(session, rows, fields, most);
+        if (values.size() == most * fields.length) {
+          run(full, values);
+        } else {
+          try (PreparedStatement rest = insert(session, values.size() / fields.length, attempt)) {
+            run(rest, values);
+          }
+        }
+      }
+    }
   }
 
   private List<@Nullable Object> take(
@@ -123,24 +153,15 @@ record Loader(Database database, TableName table, List<Session.Column> columns, 
     return session
         .connection()
         .prepareStatement(
-            "INSERT INTO %s (%s, %s) VALUES %s"
-                .formatted(
-                    table.sql(session),
-                    Transfer.list(session, "", columns),
-                    Landing.ATTEMPT,
-                    String.join(", ", Collections.nCopies(rows, row))));
+            "INSERT INTO %s VALUES %s"
+                .formatted(target(session), String.join(", ", Collections.nCopies(rows, row))));
   }
 
-  private void run(Session session, PreparedStatement insert, List<@Nullable Object> values)
-      throws SQLException {
-    boolean postgres = session.product() == Session.Product.POSTGRESQL;
+  private void run(PreparedStatement insert, List<@Nullable Object> values) throws SQLException {
     for (int i = 0; i < values.size(); i++) {
       Object value = values.get(i);
       if (value == null) {
-        insert.setNull(i + 1, postgres ? Types.OTHER : columns.get(i % columns.size()).type());
-      } else if (postgres && value instanceof String) {
-        // With no type, text is also taken for a uuid, JSON or an enum.
-        insert.setObject(i + 1, value, Types.OTHER);
+        insert.setNull(i + 1, columns.get(i % columns.size()).type());
       } else {
         insert.setObject(i + 1, value);
       }

@@ -27,7 +27,12 @@ final class AvroEncoding {
 
   AvroEncoding(Settings settings, KafkaSettings kafka) {
     this.kafka = kafka;
-    this.given = settings.find(KafkaSettings.AVRO_SCHEMA.map(AvroEncoding::checked));
+    this.given =
+        settings
+            .find(
+                KafkaSettings.AVRO_SCHEMA.map(
+                    text -> text.equals(KafkaSettings.DERIVED) ? text : checked(text)))
+            .filter(text -> !text.equals(KafkaSettings.DERIVED));
   }
 
   Column encode(Column row, StructType columns) {

@@ -1,7 +1,6 @@
-package dev.millrace.internal.config;
+package dev.millrace.support;
 
 import dev.millrace.spi.Option;
-import dev.millrace.support.Failures;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Optional;
@@ -15,24 +14,26 @@ public record UserClass<T>(String name, Class<? extends T> type) {
   private static final String SCALA_INSTANCE = "MODULE$";
 
   /** The class is not on the classpath, which matters only to a command that calls it. */
-  static final class Missing extends IllegalArgumentException {
+  public static final class Missing extends IllegalArgumentException {
     Missing(String message) {
       super(message);
     }
   }
 
   /** The class does not implement the interface. */
-  static final class OfAnotherKind extends IllegalArgumentException {
+  public static final class OfAnotherKind extends IllegalArgumentException {
     OfAnotherKind(String message) {
       super(message);
     }
   }
 
-  static <T> Option<UserClass<T>> option(String key, Class<T> kind, String help) {
+  /** A key that names such a class. */
+  public static <T> Option<UserClass<T>> option(String key, Class<T> kind, String help) {
     return Option.string(key, help).map(name -> find(name, kind));
   }
 
-  static <T> UserClass<T> find(String name, Class<T> kind) {
+  /** Throws IllegalArgumentException if there is no such class, or it cannot be created. */
+  public static <T> UserClass<T> find(String name, Class<T> kind) {
     Class<?> found =
         load(name + "$")
             .filter(kind::isAssignableFrom)
@@ -66,12 +67,7 @@ public record UserClass<T>(String name, Class<? extends T> type) {
 
   /** Where in this class a failure came from, as in " at Enrich.java:31"; or nothing. */
   public String placeOf(Throwable failure) {
-    return Arrays.stream(Failures.innermost(failure).getStackTrace())
-        .filter(
-            frame -> frame.getClassName().startsWith(type.getName()) && frame.getLineNumber() > 0)
-        .findFirst()
-        .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
-        .orElse("");
+    return Failures.placeIn(type, failure);
   }
 
   private static boolean isScalaObject(Class<?> type) {

@@ -1,0 +1,68 @@
+package dev.millrace.examples;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** An HTTP server on loopback, which notes each request as "path authorization status". */
+final class WebServer implements AutoCloseable {
+  final List<String> requests = new CopyOnWriteArrayList<>();
+  final Map<String, byte[]> files = new ConcurrentHashMap<>();
+  final Map<String, String> redirects = new ConcurrentHashMap<>();
+
+  private final HttpServer server;
+
+  WebServer() throws IOException {
+    this(HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
+  }
+
+  WebServer(HttpServer server) {
+    this.server = server;
+    server.createContext("/", this::answer);
+    server.start();
+  }
+
+  String url() {
+    return (server instanceof HttpsServer ? "https" : "http")
+        + "://127.0.0.1:"
+        + server.getAddress().getPort();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    String path = exchange.getRequestURI().getPath();
+    byte[] content = files.get(path);
+    String tag = "\"" + Arrays.hashCode(content) + "\"";
+    int status =
+        redirects.containsKey(path)
+            ? 302
+            : content == null
+                ? 404
+                : tag.equals(exchange.getRequestHeaders().getFirst("If-None-Match")) ? 304 : 200;
+    requests.add(
+        path + " " + exchange.getRequestHeaders().getFirst("Authorization") + " " + status);
+    exchange.getResponseHeaders().set("ETag", tag);
+    exchange.getResponseHeaders().set("Location", redirects.getOrDefault(path, ""));
+    try (exchange) {
+      // A file named so ends early.
+      exchange.sendResponseHeaders(
+          status, status == 200 ? content.length + (path.contains("cut") ? 9 : 0) : -1);
+      if (status == 200) {
+        exchange.getResponseBody().write(content);
+        exchange.getResponseBody().flush();
+      }
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.millrace.importers;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.support.Failures;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** A key of a YAML file, with its value and its line. */
+public record Entry(String key, int line, Node value, Translation into) {
+  private static final int MAX_BYTES = 1 << 20;
+
+  static Entry read(Path file, Translation into) {
+    LoaderOptions options = new LoaderOptions();
+    options.setMergeOnCompose(true);
+    try {
+      if (Files.size(file) > MAX_BYTES) {
+        throw new InvalidConfigException(file + " is larger than the limit of 1 MiB. Divide it.");
+      }
+      if (new Yaml(options).compose(new StringReader(Files.readString(file)))
+          instanceof MappingNode root) {
+        return new Entry("the file", 1, root, into);
+      }
+      throw new InvalidConfigException(
+          file + " has no keys. Give a Fusion.yaml or an etl-js template.");
+    } catch (MarkedYAMLException e) {
+      throw new InvalidConfigException(
+          "%s:%s: %s. Correct the YAML."
+              .formatted(file.getFileName(), e.getProblemMark().getLine() + 1, e.getProblem()));
+    } catch (IOException | YAMLException e) {
+      throw new InvalidConfigException(
+          "Cannot read %s (%s). Correct the path, and save it as YAML in UTF-8."
+              .formatted(file, Failures.describe(e)));
+    }
+  }
+
+  public boolean isBlock() {
+    return value instanceof MappingNode;
+  }
+
+  public boolean isList() {
+    return value instanceof SequenceNode;
+  }
+
+  public boolean isNull() {
+    return value.getTag().equals(Tag.NULL);
+  }
+
+  /** The value as it is written. */
+  public String text() {
+    if (value instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    refuse("expected one value");
+    return "";
+  }
+
+  public boolean isTrue() {
+    if (!text().matches("(?i)true|false|yes|no|[01]")) {
+      refuse("expected true or false");
+    }
+    return text().matches("(?i)true|yes|1");
+  }
+
+  /** The keys of a block, in their order. */
+  public List<Entry> children() {
+    if (!(value instanceof MappingNode block) || value.isTwoStepsConstruction()) {
+      if (!isNull()) {
+        refuse("expected a block of keys that does not hold itself");
+      }
+      return List.of();
+    }
+    Map<String, Entry> children = new LinkedHashMap<>();
+    for (NodeTuple pair : block.getValue()) {
+      int at = pair.getKeyNode().getStartMark().getLine() + 1;
+      Entry child =
+          new Entry(
+              new Entry(key, at, pair.getKeyNode(), into).text(), at, pair.getValueNode(), into);
+      if (children.putIfAbsent(child.key(), child) != null) {
+        child.refuse("the key is there twice. Rename one");
+      }
+    }
+    return List.copyOf(children.values());
+  }
+
+  /** The items of a list; any other value counts as a list of one. */
+  public List<Entry> items() {
+    return value instanceof SequenceNode list
+        ? list.getValue().stream()
+            .map(item -> new Entry(key, item.getStartMark().getLine() + 1, item, into))
+            .toList()
+        : List.of(this);
+  }
+
+  /** Records that it cannot be expressed. Say why, then what to do. */
+  public void refuse(String why) {
+    into.refuse(line, key + ": " + why);
+  }
+
+  /** Tells the user where it now works otherwise. */
+  public void note(String what) {
+    into.note(line, key + ": " + what);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.millrace.tasks;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Task;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Variables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** A program's text, which a config holds itself or names a local file for. */
+public record Script(Optional<String> text, Optional<String> file) {
+  public static final Option<String> TEXT = Option.string("script", "The text to run.");
+  public static final Option<String> FILE =
+      Option.string("file", "A local file that holds the text to run, in UTF-8.");
+
+  /** Records a problem unless one of the two keys is given. */
+  public static Script read(Settings settings) {
+    Script script = new Script(settings.find(TEXT), settings.find(FILE));
+    if (script.text().isPresent() == script.file().isPresent()) {
+      settings.refuse(TEXT, "give either script or file");
+    }
+    return script;
+  }
+
+  /** The text, with its variables not yet filled in. */
+  public String load(Task.Context context) {
+    return text.orElseGet(
+        () -> {
+          Path path =
+              Path.of(Variables.fillPath(file.orElseThrow(), context.variables(), value -> value));
+          try {
+            return Files.readString(path).replaceFirst("^\uFEFF", "");
+          } catch (IOException e) {
+            throw new MillraceException(
+                "cannot read %s (%s). Correct file, and save it as UTF-8."
+                    .formatted(path, Failures.describe(e)),
+                e);
+          }
+        });
+  }
+}

@@ -1,0 +1,118 @@
+package dev.millrace.tasks.files;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Task;
+import dev.millrace.support.Login;
+import dev.millrace.support.UserClass;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+
+/** Copies the new and changed files of a folder, between any of Hadoop's file systems. */
+public final class CopyTask implements Task {
+  private static final Option<String> SOURCE = Option.string("source", "The folder to copy from.");
+  private static final Option<String> TARGET =
+      Option.string("target", "The folder to copy to. $1 stands for a group of pattern.");
+  private static final Option<Pattern> PATTERN =
+      Option.string("pattern", "A regular expression that a file's whole name must match.")
+          .map(Pattern::compile)
+          .orElse(Pattern.compile(".+"));
+  private static final Option<Boolean> RECURSIVE =
+      Option.bool("recursive", "Copies from subfolders too.").orElse(false);
+  private static final Option<Boolean> FLATTEN =
+      Option.bool("flatten", "Leaves the subfolders' names out of the target.").orElse(false);
+  private static final Option<Duration> WAIT =
+      Option.duration("wait", "How long a file must stay unchanged before it is copied.")
+          .orElse(Duration.ofSeconds(2));
+  private static final Option<String> DIGEST =
+      Option.string(
+              "digest",
+              "An algorithm such as sha256, by which each copy is also read back and checked.")
+          .map(name -> Transfer.digest(name).getAlgorithm());
+  private static final Option<String> CODEC =
+      Option.string("compressCodec", "A codec of Hadoop's, such as gzip, which adds its extension.")
+          .map(CopyTask::codec);
+  private static final Option<String> STAGING =
+      Option.string(
+          "staging", "Where a copy lies until it is whole; by default hidden in the target.");
+  private static final Option<UserClass<CopyHook>> BEFORE =
+      UserClass.option("beforeCopy", CopyHook.class, "A CopyHook that is called before each copy.");
+  private static final Option<UserClass<CopyHook>> AFTER =
+      UserClass.option(
+          "afterCopy", CopyHook.class, "A CopyHook that is called before each copy is published.");
+  private static final Option<String> SOURCE_USER =
+      Option.string("sourceUser", "The user who reads.");
+  private static final Option<String> SOURCE_KEYTAB =
+      Option.string("sourceKeytab", "A local file with the reader's Kerberos keys.");
+  private static final Option<String> TARGET_USER =
+      Option.string("targetUser", "The user who writes.");
+  private static final Option<String> TARGET_KEYTAB =
+      Option.string("targetKeytab", "A local file with the writer's Kerberos keys.");
+
+  @Override
+  public String name() {
+    return "copy";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(
+        SOURCE,
+        TARGET,
+        PATTERN,
+        RECURSIVE,
+        FLATTEN,
+        WAIT,
+        DIGEST,
+        CODEC,
+        STAGING,
+        BEFORE,
+        AFTER,
+        SOURCE_USER,
+        SOURCE_KEYTAB,
+        TARGET_USER,
+        TARGET_KEYTAB);
+  }
+
+  @Override
+  public Optional<Work> configure(Settings settings) {
+    Copying.Choice choice =
+        new Copying.Choice(
+            settings.require(SOURCE).orElse(""),
+            settings.require(TARGET).orElse(""),
+            settings.get(PATTERN),
+            settings.get(RECURSIVE),
+            settings.get(FLATTEN),
+            settings.get(WAIT),
+            Login.find(settings, SOURCE_USER, SOURCE_KEYTAB),
+            Login.find(settings, TARGET_USER, TARGET_KEYTAB));
+    Copier.Manner manner =
+        new Copier.Manner(
+            settings.find(DIGEST),
+            settings.find(CODEC),
+            settings.find(STAGING),
+            settings.find(BEFORE),
+            settings.find(AFTER));
+    if (Copying.GROUP
+        .matcher(choice.target())
+        .results()
+        .anyMatch(
+            it -> Integer.parseInt(it.group(1)) > choice.pattern().matcher("").groupCount())) {
+      settings.refuse(
+          TARGET, "target names a group that pattern does not have. Correct one of them");
+    }
+    return Optional.of(context -> Optional.of(new Copying(choice, manner, context).run()));
+  }
+
+  private static String codec(String name) {
+    if (new CompressionCodecFactory(new Configuration(false)).getCodecByName(name) == null) {
+      throw new IllegalArgumentException(
+          "expected gzip, bzip2, deflate, snappy, lz4, or the class of a codec");
+    }
+    return name;
+  }
+}

@@ -1,0 +1,226 @@
+package dev.millrace.tasks.files;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Task;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Secret;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Template;
+import dev.millrace.support.WholeFile;
+import dev.millrace.support.Words;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/** Fetches one file. */
+public final class DownloadTask implements Task {
+  private static final Option<String> SOURCE =
+      Option.string("source", "The URL, of http, https, ftp or sftp.").secret();
+  private static final Option<String> TARGET =
+      Option.string("target", "The file to write, or a folder that ends in a slash.");
+  private static final Option<String> USER = Option.string("user", "The user to log in as.");
+  private static final Secret.Keys PASSWORD =
+      Secret.Keys.of("password", "password of the user or of the identity");
+  private static final Option<Map<String, String>> HEADERS =
+      Option.properties("headers", "Further headers for HTTP, such as Authorization.").secret();
+  private static final Option<String> CHECKSUM =
+      Option.string("checksum", "What the file must have, as in \"sha256:9f86...\".");
+  private static final Option<String> KNOWN_HOSTS =
+      Option.string("knownHosts", "The local file with the keys of SSH servers.")
+          .orElse("~/.ssh/known_hosts");
+  private static final Option<String> IDENTITY =
+      Option.string("identity", "A local file with the user's private SSH key.");
+
+  @Override
+  public String name() {
+    return "download";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(
+        SOURCE,
+        TARGET,
+        USER,
+        PASSWORD.value(),
+        PASSWORD.file(),
+        PASSWORD.alias(),
+        HEADERS,
+        CHECKSUM,
+        KNOWN_HOSTS,
+        IDENTITY);
+  }
+
+  @Override
+  public Optional<Work> configure(Settings settings) {
+    return Optional.of(
+        new Download(
+            settings.require(checked(SOURCE, text -> Address.of(text, Map.of()))).orElse(""),
+            settings.require(TARGET).orElse(""),
+            settings.find(USER),
+            PASSWORD.find(settings),
+            settings.get(HEADERS),
+            settings.find(checked(CHECKSUM, DownloadTask::digestFor)),
+            settings.get(KNOWN_HOSTS),
+            settings.find(IDENTITY)));
+  }
+
+  /** A value that has variables can be checked only in a run. */
+  private static Option<String> checked(Option<String> option, Consumer<String> check) {
+    return option.map(
+        text -> {
+          if (Template.namesIn(text).isEmpty()) {
+            check.accept(text);
+          }
+          return text;
+        });
+  }
+
+  private static MessageDigest digestFor(String checksum) {
+    if (!checksum.matches("[\\w-]+:\\p{XDigit}+")) {
+      throw new IllegalArgumentException(
+          "expected checksum as algorithm:digits, as in \"sha256:9f86...\"");
+    }
+    return Transfer.digest(StringUtils.substringBefore(checksum, ":"));
+  }
+
+  private record Download(
+      String source,
+      String target,
+      Optional<String> user,
+      Optional<Secret> password,
+      Map<String, String> headers,
+      Optional<String> checksum,
+      String knownHosts,
+      Optional<String> identity)
+      implements Work {
+    @Override
+    public Optional<String> run(Context context) throws IOException {
+      URI url = Address.of(source, context.variables());
+      Path file = fileFor(url, context);
+      String key = "download " + source + " " + target;
+      Optional<String> wanted = checksum.map(context::fill);
+      try (Remote remote = context.closeOnStop(remote(url, context))) {
+        Map<String, String> last = context.recall(key);
+        String known =
+            identity(url, file, wanted, context).equals(last.get("file"))
+                ? last.getOrDefault("version", "")
+                : "";
+        Optional<Remote.Content> content = remote.open(known);
+        if (content.isPresent()) {
+          long length = save(remote, content.get(), file, wanted, context);
+          context.remember(
+              key,
+              Map.of(
+                  "file",
+                  identity(url, file, wanted, context),
+                  "version",
+                  content.get().version()));
+          context.say(Words.count(length, "byte") + " to " + Storage.display(file));
+        } else {
+          context.say(Storage.display(file) + " is up to date");
+        }
+      } catch (IOException e) {
+        throw new MillraceException(
+            "cannot fetch %s into %s (%s). Check source and target, or set retries."
+                .formatted(
+                    Address.show(url),
+                    Storage.display(file),
+                    Failures.describe(e).replace(url.toString(), Address.show(url))),
+            e);
+      }
+      return Optional.of(Storage.absolute(file));
+    }
+
+    private Path fileFor(URI url, Context context) throws IOException {
+      Path path = context.path(target);
+      if (!target.endsWith("/")
+          && context.storage().stat(path).filter(FileStatus::isDirectory).isEmpty()) {
+        return path;
+      }
+      String name = StringUtils.substringAfterLast(url.getPath(), "/");
+      if (name.matches("\\.{0,2}")) {
+        throw new MillraceException("source ends in no file name. Give target as a file.");
+      }
+      return Storage.child(path, name);
+    }
+
+    private Remote remote(URI url, Context context) {
+      Remote.Account account =
+          new Remote.Account(
+              user.map(context::fill).or(() -> Optional.ofNullable(url.getUserInfo())),
+              password.map(context::reveal));
+      Map<String, String> filled = new HashMap<>();
+      headers.forEach((name, value) -> filled.put(name, context.fill(value)));
+      filled.forEach(context::hideIfSecret);
+      return switch (url.getScheme().toLowerCase(Locale.ROOT)) {
+        case "ftp" -> new FtpRemote(url, account);
+        case "sftp" ->
+            new SftpRemote(url, account, context.fill(knownHosts), identity.map(context::fill));
+        default -> new HttpRemote(url, account, filled);
+      };
+    }
+
+    /** Differs if the URL or the checksum does, or if someone has changed or removed the file. */
+    private static String identity(URI url, Path file, Optional<String> checksum, Context context)
+        throws IOException {
+      return DigestUtils.sha256Hex(
+          List.of(url, file, checksum, context.storage().stat(file).map(Transfer::version))
+              .toString());
+    }
+
+    private static long save(
+        Remote remote,
+        Remote.Content content,
+        Path target,
+        Optional<String> checksum,
+        Context context)
+        throws IOException {
+      Optional<MessageDigest> digest = checksum.map(DownloadTask::digestFor);
+      try (WholeFile file = new WholeFile(context.storage(), target)) {
+        long length;
+        try (InputStream in = content.bytes()) {
+          length =
+              Transfer.copy(
+                  in,
+                  digest
+                      .<OutputStream>map(it -> new DigestOutputStream(file.out(), it))
+                      .orElse(file.out()),
+                  Long.MAX_VALUE);
+        }
+        remote.confirm();
+        if (content.length() >= 0 && length != content.length()) {
+          throw new EOFException(
+              "the server sent %s of %s"
+                  .formatted(Words.number(length), Words.count(content.length(), "byte")));
+        }
+        String found = digest.map(it -> HexFormat.of().formatHex(it.digest())).orElse("");
+        if (checksum.isPresent()
+            && !found.equalsIgnoreCase(StringUtils.substringAfter(checksum.get(), ":"))) {
+          throw new MillraceException(
+              "the file has the checksum %s, so it was not kept. Check source and checksum."
+                  .formatted(found));
+        }
+        file.publish();
+        return length;
+      }
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.millrace.tasks.files;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Task;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import dev.millrace.support.WholeFile;
+import dev.millrace.support.Words;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/** Unpacks an archive. No file appears until all have been read and found sound. */
+public final class UnpackTask implements Task {
+  private static final int MOST_FILES = 100_000;
+  private static final Option<String> SOURCE =
+      Option.string("source", "The zip, tar or gzip file.");
+  private static final Option<String> TARGET =
+      Option.string("target", "The folder that gets its files.");
+  private static final Option<Integer> MAX_RATIO =
+      Option.integer(
+              "maxRatio", 1, "How many times its own size the archive may hold, beyond 100 MB.")
+          .orElse(200);
+  private static final long ALWAYS_ALLOWED = 100_000_000;
+
+  @Override
+  public String name() {
+    return "unpack";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(SOURCE, TARGET, MAX_RATIO);
+  }
+
+  @Override
+  public Optional<Work> configure(Settings settings) {
+    String source = settings.require(SOURCE).orElse("");
+    String target = settings.require(TARGET).orElse("");
+    int ratio = settings.get(MAX_RATIO);
+    return Optional.of(
+        context -> {
+          Path folder = context.path(target);
+          Path path = context.path(source);
+          FileStatus archive =
+              context
+                  .storage()
+                  .stat(path)
+                  .filter(FileStatus::isFile)
+                  .orElseThrow(
+                      () ->
+                          new MillraceException(
+                              "there is no file %s. Correct source."
+                                  .formatted(Storage.display(path))));
+          String key = "unpack " + source + " " + target;
+          Map<String, String> now =
+              Map.of("archive", path + " " + Transfer.version(archive) + " " + folder);
+          if (context.recall(key).equals(now) && context.storage().stat(folder).isPresent()) {
+            context.say(Storage.display(path) + " is unpacked already");
+          } else {
+            try (Unpacking unpacking =
+                new Unpacking(
+                    context.storage(),
+                    folder,
+                    Math.max(ALWAYS_ALLOWED, ratio * archive.getLen()))) {
+              new Archive(context.storage(), path).forEach(unpacking::add);
+              context.say(
+                  Words.count(unpacking.publish(), "file") + " to " + Storage.display(folder));
+            } catch (IOException e) {
+              throw new MillraceException(
+                  "cannot unpack %s (%s). Check that it is whole, and that target can be written."
+                      .formatted(Storage.display(path), Failures.describe(e)),
+                  e);
+            }
+            context.remember(key, now);
+          }
+          return Optional.of(Storage.absolute(folder));
+        });
+  }
+
+  private static final class Unpacking implements Closeable {
+    private final Storage storage;
+    private final Path folder;
+    private final Map<Path, WholeFile> files = new LinkedHashMap<>();
+    private long room;
+
+    Unpacking(Storage storage, Path folder, long room) {
+      this.storage = storage;
+      this.folder = folder;
+      this.room = room;
+    }
+
+    void add(String name, InputStream content) throws IOException {
+      if (name.startsWith("/")
+          || List.of(name.split("/", -1)).contains("..")
+          || leadsOut(Storage.child(folder, name))) {
+        throw new MillraceException(
+            "\"%s\" would lie outside target, so nothing was unpacked. Pack it with relative names."
+                .formatted(name));
+      }
+      Path target = Storage.child(folder, name);
+      if (files.containsKey(target) || files.size() == MOST_FILES) {
+        throw new MillraceException(
+            "it holds %s. Pack it anew."
+                .formatted(
+                    files.containsKey(target)
+                        ? "\"" + name + "\" twice"
+                        : "more than the limit of 100,000 files"));
+      }
+      WholeFile file = new WholeFile(storage, target, folder);
+      files.put(target, file);
+      room -= Transfer.copy(content, file.out(), room);
+      file.finish();
+      if (room < 0) {
+        throw new MillraceException(
+            "it holds more than maxRatio times its size, as only a trap usually does. If it is"
+                + " none, raise maxRatio.");
+      }
+    }
+
+    int publish() throws IOException {
+      for (WholeFile file : files.values()) {
+        file.publish();
+      }
+      return files.size();
+    }
+
+    @Override
+    public void close() throws IOException {
+      IOUtils.close(files.values().toArray(Closeable[]::new));
+    }
+
+    /** A link that is in the folder already may lead anywhere. */
+    private boolean leadsOut(Path file) throws IOException {
+      return Storage.isLocal(file) && !real(file.getParent()).startsWith(real(folder));
+    }
+
+    private static java.nio.file.Path real(Path path) throws IOException {
+      return new File(path.toUri().getPath()).getCanonicalFile().toPath();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Works with HPCC Systems, through its client tools. */
+@NullMarked
+package dev.millrace.tasks.hpcc;
+
+import org.jspecify.annotations.NullMarked;

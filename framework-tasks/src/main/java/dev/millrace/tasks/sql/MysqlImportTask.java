@@ -1,0 +1,56 @@
+package dev.millrace.tasks.sql;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Task;
+import dev.millrace.support.Variables;
+import dev.millrace.tasks.process.Program;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Loads a file into the table of its name, with the client mysqlimport. */
+public final class MysqlImportTask implements Task {
+  private static final Option<String> FILE =
+      Option.string("file", "The local file. Its name, up to the first dot, is the table's.");
+
+  @Override
+  public String name() {
+    return "mysqlimport";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return Stream.concat(MysqlClient.KEYS.stream(), Stream.of(FILE)).toList();
+  }
+
+  @Override
+  public Optional<Work> configure(Settings settings) {
+    MysqlClient client =
+        new MysqlClient(
+            settings, name(), Map.of("local", "true", "default-character-set", "utf8mb4"));
+    String database = settings.require(MysqlClient.DATABASE).orElse("");
+    return settings
+        .require(FILE)
+        .map(
+            file ->
+                context -> {
+                  try (Program program = new Program(context)) {
+                    List<String> command = client.command(program, context);
+                    command.addAll(
+                        List.of(
+                            "--",
+                            context.fill(database),
+                            Path.of(Variables.fillPath(file, context.variables(), value -> value))
+                                .toAbsolutePath()
+                                .toString()));
+                    return program.succeed(
+                        command,
+                        new Program.Output(false, Optional.empty()),
+                        "Check the file, its table, and how it reaches the server");
+                  }
+                });
+  }
+}
