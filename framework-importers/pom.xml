@@ -16,9 +16,5 @@
       <groupId>dev.millrace</groupId>
       <artifactId>framework-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-    </dependency>
   </dependencies>
 </project>

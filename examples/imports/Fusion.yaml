@@ -48,7 +48,6 @@ archive:
   target: ${home}/archive
   pattern: .*orc
   digest: MD5
-  wait: ${wait:-1000}
 
 fromOrc:
   __class: spark.reader.OrcReader

@@ -9,6 +9,7 @@ import dev.millrace.internal.run.Interruption;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.spi.Values;
+import dev.millrace.support.Variables;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -181,6 +182,11 @@ public final class Millrace implements AutoCloseable {
     public Builder time(String runTime) {
       this.time = runTime;
       return this;
+    }
+
+    /** As {@code --force}: reads a graph even if it has not changed. */
+    public Builder force() {
+      return variable(Variables.RUN_FORCED, "true");
     }
 
     /** As {@code --wait}: how long to wait for a lease or an upstream workflow. */

@@ -9,7 +9,7 @@ public final class Benchmarks {
   /** Takes the names of benchmarks. */
   public static void main(String[] args) throws Exception {
     List<String> all =
-        List.of("ingest", "formats", "scale", "start", "ledger", "endurance", "stream");
+        List.of("ingest", "formats", "graph", "scale", "start", "ledger", "endurance", "stream");
     List<String> names = args.length == 0 ? all : List.of(args);
     if (!all.containsAll(names)) {
       throw new IllegalArgumentException("Choose from " + all);
@@ -20,6 +20,7 @@ public final class Benchmarks {
         switch (name) {
           case "ingest" -> new IngestBenchmark(rig.scratch(), card).run();
           case "formats" -> new FormatsBenchmark(rig.scratch(), card).run();
+          case "graph" -> new GraphBenchmark(rig.scratch(), card).run();
           case "scale" -> new ScaleBenchmark(rig.scratch(), card).run();
           case "start" -> new StartBenchmark(rig.scratch(), card).run();
           case "ledger" -> new LedgerBenchmark(rig, card).run();

@@ -74,6 +74,9 @@ class DocsTest extends InProject {
       }
     }
     workflow += OUTPUT.formatted("orders");
+    for (String file : List.of("schema.json", "etlMapping.yaml")) {
+      Files.copy(Project.ROOT.resolve("examples/graph/" + file), project.folder.resolve(file));
+    }
     project
         .write("customers.conf", "")
         .write("products.conf", "")

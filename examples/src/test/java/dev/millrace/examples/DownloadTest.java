@@ -3,23 +3,16 @@ package dev.millrace.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
-import java.security.KeyStore;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.ftpserver.FtpServer;
 import org.apache.ftpserver.FtpServerFactory;
@@ -99,37 +92,10 @@ class DownloadTest extends WithTasks {
 
   @Test
   void httpsNeedsACertificateThatJavaTrusts() throws Exception {
-    new Launched(
-            project,
-            Map.of(),
-            List.of(
-                System.getProperty("java.home") + "/bin/keytool",
-                "-genkeypair",
-                "-keystore",
-                "keys.p12",
-                "-storepass",
-                "changeit",
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=test",
-                "-ext",
-                "san=ip:127.0.0.1"))
-        .exitsWith(0);
-    KeyStore store =
-        KeyStore.getInstance(project.folder.resolve("keys.p12").toFile(), "changeit".toCharArray());
-    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-    keys.init(store, "changeit".toCharArray());
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(store);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-    HttpsServer server =
-        HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    SSLContext tls = WebServer.tls(project);
     SSLSocketFactory usual = HttpsURLConnection.getDefaultSSLSocketFactory();
 
-    try (WebServer web = new WebServer(server)) {
+    try (WebServer web = new WebServer(WebServer.secure(tls))) {
       web.files.put("/a", "x".getBytes(UTF_8));
       String task = "{ task = download, source = \"" + web.url() + "/a\", target = @/got }";
       assertThat(tasks(task).failedWith(1)).contains("certification path");

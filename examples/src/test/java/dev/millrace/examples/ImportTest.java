@@ -40,8 +40,7 @@ class ImportTest extends WithKafka {
             "home=" + project.folder,
             "database=" + url,
             "brokers=" + KAFKA.servers(),
-            "topic=" + in,
-            "wait=0")
+            "topic=" + in)
         .succeeded();
 
     assertThat(project.lines("report"))

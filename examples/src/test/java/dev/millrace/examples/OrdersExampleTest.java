@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
 
 /** The README's example. */
@@ -63,6 +65,8 @@ class OrdersExampleTest extends InProject {
   @Test
   void libraryRunsItWithTheCallersSession() {
     copyInto(project);
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(Project.spark().sparkContext());
+    Set<Integer> ofOtherTests = Set.copyOf(context.getPersistentRDDs().keySet());
 
     try (Millrace millrace =
         Millrace.builder().configDir(project.folder).workflows("w").spark(Project.spark()).load()) {
@@ -72,6 +76,6 @@ class OrdersExampleTest extends InProject {
       assertThat(millrace.runOnce().outcome()).isEqualTo(RunReport.Outcome.NOTHING_NEW);
     }
     assertThat(Project.spark().catalog().tableExists("taxed")).isFalse();
-    assertThat(Project.spark().sparkContext().getPersistentRDDs().size()).isZero();
+    assertThat(ofOtherTests.containsAll(context.getPersistentRDDs().keySet())).isTrue();
   }
 }

@@ -78,6 +78,7 @@ class ReferenceTest {
             "examples/orders",
             "examples/sensors",
             "examples/people",
+            "examples/graph",
             "examples/clicks",
             "framework-core/src/main/template/conf")) {
       try (DirectoryStream<Path> files =
@@ -116,7 +117,10 @@ class ReferenceTest {
     Config config = ConfigFactory.parseString(hocon);
     String json =
         config
-            .resolveWith(config.withValue("configDir", ConfigValueFactory.fromAnyRef(".")))
+            .resolveWith(
+                config
+                    .withValue("configDir", ConfigValueFactory.fromAnyRef("."))
+                    .withValue("url", ConfigValueFactory.fromAnyRef("http://search")))
             .root()
             .render(ConfigRenderOptions.concise());
     return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7)

@@ -103,7 +103,7 @@ class SqlTasksIT extends WithTasks {
             """
             { task = mysql, program = @/spy, %1$s, script = "create table people (id int, name text) charset utf8mb4; insert into people values (2, '<{{v}}>')" }
             { task = mysqlimport, %1$s, file = @/people.csv, options { fields_terminated_by = ";", ignore_lines = 1, compress = false } }
-            { task = mysql, %1$s, script = "select name from people order by id", options { raw = true, skip_column_names = true }, output = @/names }\
+            { task = mysql, %1$s, script = "select name from people order by id", options { raw = true, batch = false, skip_column_names = true }, output = @/names }\
             """
                 .formatted(login),
             "v=" + ODD)

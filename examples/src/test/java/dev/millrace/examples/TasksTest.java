@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.testkit.CrashingRun;
 import java.io.IOException;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -242,6 +243,41 @@ class TasksTest extends WithTasks {
 
     assertThat(project.run().failedWith(1)).contains("partitionBy names", "of onFailure failed");
     assertThat(read("error")).startsWith("o Cannot write output");
+  }
+
+  @Test
+  void owedTasksOfAWorkflowThatReadsEverythingCanBeDoneWithNoNewRun() {
+    project.write("in/a.csv", "id\n1");
+    project.workflow(
+        PIPE.formatted("")
+            + "sources.s.incremental = false, onSuccess = ["
+            + shell("test -f up", "")
+            + "]");
+    String time = StringUtils.substringBetween(project.run().failedWith(1), "--time ", ",");
+
+    project.write("up", "").run("--time", time).succeeded();
+
+    assertThat(project.lines("out")).containsExactly("id", "1");
+  }
+
+  @Test
+  void onFailureHasTheResultsSoFarAndFieldsWithSecretNamesAreHidden() throws IOException {
+    String workflow =
+        "before = ["
+            + shell("echo 5", "var = cost")
+            + shell("echo '{\"access_token\": \"hunter22\"}'", "var = login")
+            + shell("echo {{login.access_token}}; exit 1", "")
+            + "]\nonFailure = ["
+            + shell("echo \"${{cost%s}}\" > said", "")
+            + "]";
+
+    assertThat(project.workflow(workflow.formatted("")).command("run").failedWith(2))
+        .contains("or a default");
+    assertThat(project.workflow(workflow.formatted(":-0")).command("run").failedWith(1))
+        .contains("| ***");
+
+    assertThat(read("said")).isEqualTo("$5\n");
+    assertThat(state()).doesNotContain("hunter22");
   }
 
   @Test

@@ -2,15 +2,21 @@ package dev.millrace.examples;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.security.KeyStore;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 
 /** An HTTP server on loopback, which notes each request as "path authorization status". */
 final class WebServer implements AutoCloseable {
@@ -28,6 +34,48 @@ final class WebServer implements AutoCloseable {
     this.server = server;
     server.createContext("/", this::answer);
     server.start();
+  }
+
+  /** With a new certificate for loopback, which it trusts and also writes to ca.pem. */
+  static SSLContext tls(Project project) throws Exception {
+    new Launched(
+            project,
+            Map.of(),
+            List.of(
+                System.getProperty("java.home") + "/bin/keytool",
+                "-genkeypair",
+                "-keystore",
+                "keys.p12",
+                "-storepass",
+                "changeit",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=test",
+                "-ext",
+                "san=ip:127.0.0.1"))
+        .exitsWith(0);
+    KeyStore store =
+        KeyStore.getInstance(project.folder.resolve("keys.p12").toFile(), "changeit".toCharArray());
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(store, "changeit".toCharArray());
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(store);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+    project.write(
+        "ca.pem",
+        "-----BEGIN CERTIFICATE-----\n"
+            + Base64.getMimeEncoder().encodeToString(store.getCertificate("mykey").getEncoded())
+            + "\n-----END CERTIFICATE-----\n");
+    return tls;
+  }
+
+  static HttpsServer secure(SSLContext tls) throws IOException {
+    HttpsServer server =
+        HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    return server;
   }
 
   String url() {

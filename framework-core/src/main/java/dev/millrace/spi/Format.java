@@ -9,4 +9,12 @@ public interface Format {
 
   /** The keys that it takes, beside those of every source or output. */
   List<Option<?>> options();
+
+  /**
+   * For one that talks to a server: whether the app config has a block for it, as {@link
+   * Site#defaults}.
+   */
+  default boolean hasDefaults() {
+    return true;
+  }
 }

@@ -23,6 +23,14 @@ public interface Sink extends Format {
   Optional<Connection> configure(Settings settings, Site site);
 
   /**
+   * For an output that takes a source which has {@linkplain TableSource.Part parts}: the connection
+   * for one of them. With none, the output gets the source's own rows.
+   */
+  default Optional<Connection> configurePart(Settings settings, Site site, String title) {
+    return Optional.empty();
+  }
+
+  /**
    * A format with its settings. A target is a few names that {@link #target} once gave; only the
    * credentials for it come from today's settings. Any method may throw a {@link
    * dev.millrace.MillraceException}.

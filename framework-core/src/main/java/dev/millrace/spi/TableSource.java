@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -36,6 +37,22 @@ public interface TableSource extends Format {
       return Optional.empty();
     }
 
+    /**
+     * For one that is read whole: what gives, from the variables, a text that differs whenever its
+     * rows do. While that stays the same, the source is no reason to run.
+     */
+    default Optional<Function<Map<String, String>, String>> version() {
+      return Optional.empty();
+    }
+
+    /**
+     * The further datasets that it gives. A run reads them in this order, right after the source
+     * itself.
+     */
+    default List<Part> parts() {
+      return List.of();
+    }
+
     /** Where the table's files lie, if a workflow may be publishing there. */
     default Optional<URI> folder(SparkSession spark) {
       return Optional.empty();
@@ -44,6 +61,14 @@ public interface TableSource extends Format {
     /** Describes the rows of a span, good or bad. */
     Scan read(SparkSession spark, Span span, Map<String, String> variables);
   }
+
+  /**
+   * A further dataset of a source.
+   *
+   * @param name follows the source's own, after an underscore
+   * @param title what an output that takes all parts calls it
+   */
+  record Part(String name, String title, Connection connection) {}
 
   /** Follows a table's rising value. */
   interface Progress {

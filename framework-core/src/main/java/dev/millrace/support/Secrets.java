@@ -1,5 +1,6 @@
 package dev.millrace.support;
 
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Recognises secrets in text from outside, to keep them out of messages and of the state. */
@@ -14,11 +15,20 @@ public final class Secrets {
               + IN_URL
               + "|((?:secret|password|passwd|pwd|token|api.?key)\\w{0,20}=)[^\\s&;,]++");
 
+  private static final Pattern IN_JSON =
+      Pattern.compile(
+          "(?i)\"[\\w-]{0,40}(?:secret|passw|pwd|token|api.?key|credential)[\\w-]{0,40}\"\\s*+:\\s*+\"([^\"]*+)\"");
+
   private Secrets() {}
+
+  /** The values of the fields with secret names in some JSON. */
+  public static List<String> inJson(String text) {
+    return IN_JSON.matcher(text).results().map(field -> field.group(1)).toList();
+  }
 
   /** Whether an argument's name, or a part of its value, looks like a secret. */
   public static boolean isSecret(String name, String value) {
-    return NAME.matcher(name).find() || IN_TEXT.matcher(value).find();
+    return NAME.matcher(name).find() || IN_TEXT.matcher(value).find() || !inJson(value).isEmpty();
   }
 
   /** Whether a URL has a password before its host. */

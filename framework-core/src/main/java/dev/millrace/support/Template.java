@@ -88,6 +88,17 @@ public final class Template {
                 Matcher.quoteReplacement(quote.apply(values.get(Integer.parseInt(mark.group(1))))));
   }
 
+  /**
+   * The same for a string in which a backslash escapes, and would undo the quoting of a value after
+   * it.
+   */
+  public String fillString(String part, UnaryOperator<String> quote) {
+    if (part.replace("\\\\", "").contains("\\\uE000")) {
+      throw new IllegalArgumentException("a variable follows a lone backslash. Double that");
+    }
+    return fill(part, quote);
+  }
+
   /** The whole text, with its values. */
   public String fill(UnaryOperator<String> quote) {
     return fill(marked, quote);

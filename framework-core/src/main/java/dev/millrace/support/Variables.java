@@ -28,6 +28,9 @@ public final class Variables {
   /** The application's time zone. */
   public static final String RUN_ZONE = "run.zone";
 
+  /** Is set if a source that has not changed is to be read all the same. */
+  public static final String RUN_FORCED = "run.forced";
+
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9][0-9]{0,17})(\\.[0-9]{1,18})?");
 
   private Variables() {}
@@ -61,7 +64,7 @@ public final class Variables {
         template.marked(),
         code -> template.fill(code, value -> asNumber(value).orElse(" '" + escape(value) + "' ")),
         other ->
-            template.fill(
+            template.fillString(
                 other,
                 switch (other.charAt(0)) {
                   case '\'', '"' -> Variables::escape;

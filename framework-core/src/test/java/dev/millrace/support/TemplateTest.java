@@ -1,6 +1,7 @@
 package dev.millrace.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Instant;
 import java.util.Map;
@@ -57,6 +58,14 @@ class TemplateTest {
       })
   void mistakeIsNamed(String text, String why) {
     assertThat(Variables.problem(text, VARIABLES).orElseThrow()).contains(why);
+  }
+
+  @Test
+  void valueAfterALoneBackslashInSqlIsRefused() {
+    assertThatThrownBy(() -> Variables.fillSql("select 'dir\\{{day}}'", VARIABLES))
+        .hasMessageContaining("lone backslash");
+    assertThat(Variables.fillSql("select 'dir\\\\{{day}}'", VARIABLES))
+        .isEqualTo("select 'dir\\\\19710203'");
   }
 
   @Test

@@ -25,6 +25,10 @@ public final class Conf {
     return this;
   }
 
+  public void remove(String key) {
+    values.remove(key);
+  }
+
   public Conf setAll(Conf other) {
     values.putAll(other.values);
     return this;

@@ -7,6 +7,7 @@ import dev.millrace.importers.etljs.EtlJs;
 import dev.millrace.importers.fusion.Fusion;
 import dev.millrace.spi.Command;
 import dev.millrace.support.Failures;
+import dev.millrace.support.yaml.Entry;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

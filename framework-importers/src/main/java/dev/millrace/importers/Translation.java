@@ -3,6 +3,7 @@ package dev.millrace.importers;
 import static java.util.stream.Collectors.joining;
 
 import dev.millrace.InvalidConfigException;
+import dev.millrace.support.yaml.Remarks;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** What comes of one file: configs and notes, or else all that cannot be expressed. */
-public final class Translation {
+public final class Translation implements Remarks {
   private final String origin;
   private final String name;
   private final Map<String, Conf> files = new LinkedHashMap<>();
@@ -35,13 +36,15 @@ public final class Translation {
     files.put(file + ".conf", content);
   }
 
-  void refuse(int line, String what) {
+  @Override
+  public void refuse(int line, String what) {
     refusals
         .computeIfAbsent(line, it -> new LinkedHashSet<>())
-        .add("%s:%s: %s.".formatted(origin, line, what));
+        .add("%s:%s: %s%s".formatted(origin, line, what, what.endsWith("?") ? "" : "."));
   }
 
-  void note(int line, String what) {
+  @Override
+  public void note(int line, String what) {
     notes.add("%s:%s: %s.".formatted(origin, line, what));
   }
 

@@ -42,4 +42,19 @@ public record Script(Optional<String> text, Optional<String> file) {
           }
         });
   }
+
+  /** The work of running it. The variables that a file reads are not known beforehand. */
+  public Task.Work work(Task.Work running) {
+    return new Task.Work() {
+      @Override
+      public Optional<String> run(Task.Context context) throws Exception {
+        return running.run(context);
+      }
+
+      @Override
+      public boolean readsAnyVariable() {
+        return file.isPresent();
+      }
+    };
+  }
 }

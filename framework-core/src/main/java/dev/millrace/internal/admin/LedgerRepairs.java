@@ -2,7 +2,6 @@ package dev.millrace.internal.admin;
 
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
-import dev.millrace.internal.config.Names;
 import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Ledger;
@@ -16,6 +15,7 @@ import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Names;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.time.Instant;

@@ -165,6 +165,12 @@ public final class Status {
       offsets(name, position, position.offsets());
       return;
     }
+    if (position.cursor() != null
+        && position.cursor().seenAt() == null
+        && position.cursor().seen() != null) {
+      line("source " + name, "last changed before " + time(position.lastNew()));
+      return;
+    }
     if (position.cursor() != null) {
       String read = position.cursor().read();
       line(

@@ -2,13 +2,13 @@ package dev.millrace.internal.admin;
 
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
-import dev.millrace.internal.config.Names;
 import dev.millrace.internal.run.Decision;
 import dev.millrace.internal.run.StreamMarks;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Names;
 import java.util.List;
 import java.util.Optional;
 

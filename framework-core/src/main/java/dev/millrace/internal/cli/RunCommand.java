@@ -40,6 +40,9 @@ final class RunCommand implements Callable<Integer> {
       description = "Runs once, whatever the schedule. A stream reads what is there, and exits.")
   private boolean once;
 
+  @Option(names = "--force", description = "Runs once, even if a graph has not changed.")
+  private boolean force;
+
   @Option(
       names = "--time",
       paramLabel = "T",
@@ -84,6 +87,9 @@ final class RunCommand implements Callable<Integer> {
           .ifPresent(builder::maxWait);
       Optional.ofNullable(time).ifPresent(builder::time);
       variables.forEach(builder::variable);
+      if (force) {
+        builder.force();
+      }
       config.addJars();
       try (Millrace millrace = builder.load()) {
         reportFile.clear();
@@ -112,7 +118,7 @@ final class RunCommand implements Callable<Integer> {
     ShutdownHookManager hooks = ShutdownHookManager.get();
     hooks.addShutdownHook(hook, HOOK_PRIORITY, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     try {
-      List<RunReport> reports = once ? List.of(millrace.runOnce()) : millrace.run();
+      List<RunReport> reports = once || force ? List.of(millrace.runOnce()) : millrace.run();
       return reports.stream().anyMatch(it -> it.outcome() == RunReport.Outcome.FAILED)
           ? Cli.FAILED
           : 0;

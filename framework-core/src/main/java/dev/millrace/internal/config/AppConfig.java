@@ -1,6 +1,7 @@
 package dev.millrace.internal.config;
 
 import dev.millrace.ApplicationStartup;
+import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Source;
@@ -92,7 +93,9 @@ public record AppConfig(
   /** For each format that talks to a server, the block such as {@code kafkaConf}. */
   private static Map<String, Map<String, String>> formatConf(Block block) {
     Map<String, Map<String, String>> blocks = new TreeMap<>();
-    for (String format : new Formats(List.of(Source.class, Sink.class)).names()) {
+    for (String format :
+        new Formats(List.of(Source.class, Sink.class))
+            .all().stream().filter(Format::hasDefaults).map(Format::name).toList()) {
       blocks.put(
           format,
           block.get(

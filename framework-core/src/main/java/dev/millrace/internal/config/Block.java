@@ -10,6 +10,7 @@ import com.typesafe.config.ConfigValueType;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Values;
+import dev.millrace.support.Names;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import dev.millrace.InvalidConfigException;
 import dev.millrace.support.Failures;
+import dev.millrace.support.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;

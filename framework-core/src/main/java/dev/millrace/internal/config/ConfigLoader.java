@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigOrigin;
+import dev.millrace.support.Names;
 import dev.millrace.support.Variables;
 import java.net.URL;
 import java.time.Instant;
@@ -66,7 +67,7 @@ public final class ConfigLoader {
     if (problems.count() == 0
         && workflows.values().stream().noneMatch(WorkflowConfig::mayReadAnyVariable)) {
       for (String name : arguments.keySet()) {
-        if (!readByFiles.contains(name)) {
+        if (!readByFiles.contains(name) && !name.equals(Variables.RUN_FORCED)) {
           problems.add(
               name + "=",
               0,

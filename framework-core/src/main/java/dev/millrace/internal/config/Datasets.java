@@ -1,6 +1,7 @@
 package dev.millrace.internal.config;
 
 import dev.millrace.spi.Option;
+import dev.millrace.support.Names;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

@@ -9,12 +9,12 @@ import dev.millrace.spi.Source;
 import dev.millrace.spi.TableSource;
 import dev.millrace.spi.TableWriter;
 import dev.millrace.spi.Task;
+import dev.millrace.support.Names;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** The formats on the classpath that serve one end of a workflow, or the kinds of task. */
@@ -51,10 +51,6 @@ final class Formats {
 
   Collection<Format> all() {
     return byName.values();
-  }
-
-  Set<String> names() {
-    return byName.keySet();
   }
 
   /** With a wrong format and no path, nothing says which other keys the block should have. */

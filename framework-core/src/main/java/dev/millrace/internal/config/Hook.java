@@ -76,6 +76,8 @@ public record Hook(Moment moment, Optional<String> output, List<TaskConfig> task
     variables.putAll(more);
     output.ifPresent(name -> variables.put("output.name", name));
     if (moment == Moment.ON_FAILURE) {
+      // The task that gives one may be what has failed, so these need a default.
+      variables.values().removeIf(Template.UNKNOWN::equals);
       variables.put(ERROR, Template.UNKNOWN);
     }
     if (output.isPresent() && moment == Moment.ON_SUCCESS) {

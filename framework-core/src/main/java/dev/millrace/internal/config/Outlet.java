@@ -12,6 +12,11 @@ public sealed interface Outlet permits OutputConfig, SinkConfig {
 
   String name();
 
+  /** Its key in {@code outputs}. */
+  default String entry() {
+    return name();
+  }
+
   /** The dataset that it receives. */
   String from();
 

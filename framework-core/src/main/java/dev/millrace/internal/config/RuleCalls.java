@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Values;
+import dev.millrace.support.Names;
 import dev.millrace.validation.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -87,6 +87,28 @@ public record SourceConfig(
     return origin.map(it -> new SourceConfig(name, it, schema, added, validation, shape));
   }
 
+  /** What its format says of the further datasets that it gives. */
+  List<TableSource.Part> parts() {
+    return origin instanceof Origin.InTable table ? table.connection().parts() : List.of();
+  }
+
+  /** One of those as a source. Rules, masks and shape are for the source itself. */
+  SourceConfig of(TableSource.Part part) {
+    return new SourceConfig(
+        name + "_" + part.name(),
+        new Origin.InTable(part.connection(), Optional.empty()),
+        Optional.empty(),
+        new StructType(),
+        new ValidationConfig(
+            List.of(),
+            validation.maxRejected(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            MaskConfig.NONE),
+        Shape.AS_IT_COMES);
+  }
+
   private static Settings settings(Block block, FileReader format) {
     return format.sparkSpellings().isEmpty()
         ? block

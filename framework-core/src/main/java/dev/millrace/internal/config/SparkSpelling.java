@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.support.Names;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Task;
+import dev.millrace.support.Names;
 import dev.millrace.support.Template;
 import dev.millrace.support.Variables;
 import java.time.Duration;

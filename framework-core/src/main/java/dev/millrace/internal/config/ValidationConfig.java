@@ -4,6 +4,7 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Values;
+import dev.millrace.support.Names;
 import dev.millrace.validation.Check;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.Expectation;

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.lit;
 
 import com.typesafe.config.ConfigObject;
 import dev.millrace.spi.Option;
+import dev.millrace.support.Names;
 import dev.millrace.support.Words;
 import dev.millrace.validation.Check;
 import dev.millrace.validation.Columns;

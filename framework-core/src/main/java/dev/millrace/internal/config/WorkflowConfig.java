@@ -73,6 +73,12 @@ public record WorkflowConfig(
           source.ifPresent(sources::add);
           source.ifPresent(it -> claims.source(entry, it));
           source.ifPresent(it -> rules.source(entry, it));
+          for (SourceConfig part :
+              source.stream().flatMap(it -> it.parts().stream().map(it::of)).toList()) {
+            scope.datasets().define(entry, part.name(), true, Set.of());
+            sourceNames.add(part.name());
+            sources.add(part);
+          }
         });
 
     List<TransactionConfig> transactions = transactions(block, sourceNames, scope, claims, rules);
@@ -83,7 +89,7 @@ public record WorkflowConfig(
           Hook.read(owner, Hook.Moment.ON_SUCCESS, output, scope, published).ifPresent(hooks::add);
           Hook.read(owner, Hook.Moment.ON_FAILURE, output, scope, Map.of()).ifPresent(hooks::add);
         };
-    List<Outlet> outlets = outlets(outputs, scope, claims, rules, after);
+    List<Outlet> outlets = outlets(outputs, sources, scope, claims, rules, after);
     after.accept(block, Optional.empty());
     return new WorkflowConfig(
         name,
@@ -104,6 +110,17 @@ public record WorkflowConfig(
 
   public List<Hook> hooks(Hook.Moment moment) {
     return hooks.stream().filter(hook -> hook.moment() == moment).toList();
+  }
+
+  /** Whether a source says when there is nothing to do. */
+  public boolean noticesNews() {
+    return sources.stream()
+        .map(SourceConfig::origin)
+        .anyMatch(
+            it ->
+                it.incremental()
+                    || (it instanceof Origin.InTable table
+                        && table.connection().version().isPresent()));
   }
 
   /** Whether it consists of tasks alone. */
@@ -177,6 +194,7 @@ public record WorkflowConfig(
 
   private static List<Outlet> outlets(
       Block all,
+      List<SourceConfig> sources,
       Scope scope,
       FolderClaims claims,
       StreamRules rules,
@@ -198,13 +216,13 @@ public record WorkflowConfig(
             return;
           }
           boolean complete = rules.isComplete(entry, from);
-          Optional<? extends Outlet> outlet =
+          List<? extends Outlet> found =
               format.orElse(null) instanceof Sink sink
-                  ? SinkConfig.read(key, from, complete, entry, sink, scope)
-                  : OutputConfig.read(key, from, complete, entry, format, scope);
-          outlet.ifPresent(it -> claims.output(entry, it));
-          outlet.ifPresent(it -> rules.output(entry, it));
-          outlet.ifPresent(outlets::add);
+                  ? SinkConfig.read(key, from, complete, entry, sink, scope, sources)
+                  : OutputConfig.read(key, from, complete, entry, format, scope).stream().toList();
+          found.forEach(it -> claims.output(entry, it));
+          found.forEach(it -> rules.output(entry, it));
+          outlets.addAll(found);
           hooks.accept(entry, Optional.of(key));
           entry.finish();
         });

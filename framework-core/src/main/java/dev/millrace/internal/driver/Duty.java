@@ -129,6 +129,8 @@ final class Duty {
     } catch (StateException e) {
       if (ticker != null && ticker.lease().state().current() != null) {
         unconfirmed = ticker.lease().state().current().id();
+      } else if (ticker != null && ticker.lease().state().owed() != null) {
+        unconfirmed = ticker.lease().state().owed();
       }
       ticker = null;
       if (schedule.isEmpty() && ++stateErrors >= STATE_ERRORS) {

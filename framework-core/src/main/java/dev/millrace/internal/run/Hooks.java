@@ -2,6 +2,7 @@ package dev.millrace.internal.run;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -9,6 +10,7 @@ import dev.millrace.MillraceException;
 import dev.millrace.RunListener;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.Hook;
+import dev.millrace.internal.config.Outlet;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.state.Lease;
@@ -16,6 +18,7 @@ import dev.millrace.internal.tasks.TaskList;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Variables;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,7 +57,12 @@ final class Hooks {
   void before(Instant time) {
     workflow.arguments().setResults(Map.of());
     for (Hook hook : workflow.config().hooks(Hook.Moment.BEFORE)) {
-      workflow.arguments().setResults(run(hook, workflow.nextVariables(lease.state(), time)));
+      TaskList tasks = new TaskList(setting, hook, workflow.nextVariables(lease.state(), time));
+      try {
+        interruption.allow(tasks::run);
+      } finally {
+        workflow.arguments().setResults(tasks.results());
+      }
     }
   }
 
@@ -82,19 +90,22 @@ final class Hooks {
     workflow
         .config()
         .outlets()
-        .forEach(it -> variables.putAll(ofOutput("outputs." + it.name(), it.name(), decision)));
+        .forEach(it -> variables.putAll(ofOutput("outputs." + it.entry(), it.entry(), decision)));
     try {
       for (Hook hook : workflow.config().hooks(Hook.Moment.ON_SUCCESS)) {
-        if (hook.output()
-            .map(name -> report.outputs().stream().anyMatch(it -> it.name().equals(name)))
-            .orElse(true)) {
+        if (hook.output().map(name -> !written(name, report).isEmpty()).orElse(true)) {
           Map<String, String> own = new TreeMap<>(variables);
           hook.output().ifPresent(name -> own.putAll(ofOutput("output", name, decision)));
           run(hook, own);
         }
       }
     } catch (MillraceException e) {
-      throw new Owed(report, e);
+      throw new Owed(
+          report,
+          workflow.config().noticesNews()
+              ? ""
+              : " with --time " + report.time() + ", which starts no new run",
+          e);
     }
     lease.write(lease.state().withOwed(null));
     return Optional.of(report);
@@ -126,15 +137,23 @@ final class Hooks {
     return message.toString();
   }
 
-  private Map<String, String> run(Hook hook, Map<String, String> variables) {
+  private void run(Hook hook, Map<String, String> variables) {
     Map<String, String> own = new TreeMap<>(variables);
     hook.output().ifPresent(name -> own.put("output.name", name));
-    return interruption.allow(new TaskList(setting, hook, own)::run);
+    interruption.allow(new TaskList(setting, hook, own)::run);
   }
 
-  private static Map<String, String> ofOutput(String prefix, String name, Decision decision) {
-    Optional<RunReport.Output> output =
-        decision.report().outputs().stream().filter(it -> it.name().equals(name)).findFirst();
+  private List<RunReport.Output> written(String entry, RunReport report) {
+    List<String> names =
+        workflow.config().outlets().stream()
+            .filter(it -> it.entry().equals(entry))
+            .map(Outlet::name)
+            .toList();
+    return report.outputs().stream().filter(it -> names.contains(it.name())).toList();
+  }
+
+  private Map<String, String> ofOutput(String prefix, String name, Decision decision) {
+    List<RunReport.Output> outputs = written(name, decision.report());
     Optional<Manifest> manifest =
         decision.manifests().stream().filter(it -> it.name().equals(name)).findFirst();
     ArrayNode files = JsonNodeFactory.instance.arrayNode();
@@ -144,9 +163,8 @@ final class Hooks {
         prefix,
         manifest
             .map(it -> Storage.absolute(new Path(it.target())))
-            .or(() -> output.map(RunReport.Output::path))
-            .orElse(""),
-        output.map(RunReport.Output::rows).orElse(0L),
+            .orElse(outputs.stream().map(RunReport.Output::path).collect(joining(", "))),
+        outputs.stream().mapToLong(RunReport.Output::rows).sum(),
         files);
   }
 
@@ -154,10 +172,10 @@ final class Hooks {
   static final class Owed extends MillraceException {
     private final transient RunReport report;
 
-    Owed(RunReport report, MillraceException cause) {
+    Owed(RunReport report, String how, MillraceException cause) {
       super(
-          "%s\nRun %s is published, and nothing new is read until its onSuccess has succeeded. Run again, or give that up with \"millrace state abandon\"."
-              .formatted(cause.getMessage(), report.run()),
+          "%s\nRun %s is published, and nothing new is read until its onSuccess has succeeded. Run again%s, or give that up with \"millrace state abandon\"."
+              .formatted(cause.getMessage(), report.run(), how),
           cause);
       this.report = report;
     }

@@ -150,7 +150,7 @@ final class Planner {
 
   /** With no incremental source every tick runs; and a stream may still have windows to close. */
   private boolean runsAnyway(WorkflowState state) {
-    return workflow.incrementalNames().isEmpty()
+    return !workflow.config().noticesNews()
         || (workflow.config().isStream()
             && workflow
                 .lastDecision(state)

@@ -1,14 +1,17 @@
 package dev.millrace.internal.run;
 
 import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.state.Position;
 import dev.millrace.spi.TableSource;
+import dev.millrace.support.Variables;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One look at all of a workflow's tables. */
 record TableOffers(
@@ -31,9 +34,27 @@ record TableOffers(
       offer.notes().forEach(note -> notes.add("source " + source.name() + ": " + note));
     }
     boolean hasNew = !spans.values().stream().allMatch(TableSource.Span.NONE::equals);
-    workflow.config().sources().stream()
-        .filter(source -> source.origin() instanceof Origin.InTable)
-        .forEach(source -> spans.putIfAbsent(source.name(), TableSource.Span.ALL));
+    for (SourceConfig source : workflow.config().sources()) {
+      if (source.origin() instanceof Origin.InTable table) {
+        spans.putIfAbsent(source.name(), TableSource.Span.ALL);
+        Optional<String> version = table.connection().version().map(it -> it.apply(variables));
+        Optional<Position> stored = Optional.ofNullable(positions.get(source.name()));
+        if (version.isPresent()
+            && (variables.containsKey(Variables.RUN_FORCED)
+                || !version.equals(stored.map(Position::cursor).map(TableSource.Cursor::seen)))) {
+          hasNew = true;
+          // With nothing read, it is a position that no change of the config has to keep.
+          after.put(
+              source.name(),
+              new Position(
+                  table.connection().describe(),
+                  List.of(),
+                  now,
+                  null,
+                  new TableSource.Cursor(null, version.get(), null)));
+        }
+      }
+    }
     return new TableOffers(spans, after, notes, hasNew);
   }
 }

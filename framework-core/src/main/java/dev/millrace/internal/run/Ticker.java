@@ -99,7 +99,7 @@ public final class Ticker {
           // Without a ledger, only its time shows that the recovered run was this very tick's.
           if (justDone == null
               || !justDone.time().equals(tick.time())
-              || !workflow.incrementalNames().isEmpty()) {
+              || workflow.config().noticesNews()) {
             runAll(tick, drain, justDone != null);
           }
         });

@@ -2,7 +2,7 @@ package dev.millrace.internal.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.internal.config.Names;
+import dev.millrace.support.Names;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;

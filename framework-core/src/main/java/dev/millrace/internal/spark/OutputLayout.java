@@ -3,11 +3,11 @@ package dev.millrace.internal.spark;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.millrace.MillraceException;
-import dev.millrace.internal.config.Names;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.spi.OutputOptions;
 import dev.millrace.spi.TableWriter;
+import dev.millrace.support.Names;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
 import java.util.ArrayList;

@@ -138,9 +138,15 @@ final class Attempt implements Task.Context {
 
   @Override
   public void remember(String key, Map<String, String> entries) throws IOException {
+    // What a task has done counts even if it is being stopped.
+    boolean stopped = Thread.interrupted();
     try (WholeFile draft = new WholeFile(storage(), memory(key))) {
       draft.out().write(Json.bytes(new Memory(entries)));
       draft.publish();
+    } finally {
+      if (stopped) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -164,6 +170,9 @@ final class Attempt implements Task.Context {
 
   @Override
   public void hideIfSecret(String name, String value) {
+    Secrets.inJson(value).stream()
+        .filter(it -> it.length() >= SHORTEST_SECRET)
+        .forEach(secrets::add);
     if (value.length() >= SHORTEST_SECRET && Secrets.isSecret(name, "")) {
       secrets.add(value);
     }

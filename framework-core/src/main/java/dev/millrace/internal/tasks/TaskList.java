@@ -52,7 +52,12 @@ public final class TaskList {
     this.variables = variables;
   }
 
-  /** Gives the variables that the tasks have set. */
+  /** The variables that the tasks have set so far. */
+  public Map<String, String> results() {
+    return results;
+  }
+
+  /** Gives the {@link #results}. */
   public Map<String, String> run() throws InterruptedException {
     ExecutorService threads =
         Executors.newCachedThreadPool(

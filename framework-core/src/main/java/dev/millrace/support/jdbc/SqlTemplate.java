@@ -74,12 +74,15 @@ public final class SqlTemplate {
                 value ->
                     Variables.asNumber(value)
                         .orElse(" '" + escape(value, '\'', backslashes) + "' ")),
-        other -> template.fill(other, value -> inside(other.charAt(0), value)));
+        other ->
+            backslashes || other.matches("(?is)e.*")
+                ? template.fillString(other, value -> inside(other.charAt(0), value))
+                : template.fill(other, value -> inside(other.charAt(0), value)));
   }
 
   /**
-   * The statements of a script that hold more than comments, filled in. Strings, comments and
-   * values may hold the separator.
+   * The statements of a script that hold more than comments, filled in; MySQL runs some comments.
+   * Strings, comments and values may hold the separator.
    */
   public List<String> statements(String script, Map<String, String> variables, String separator) {
     Template template = new Template(script, variables);
@@ -87,7 +90,8 @@ public final class SqlTemplate {
         SqlText.rewrite(
             template.marked(), notCode, code -> code.replace(separator, "\0"), other -> other);
     return Arrays.stream(marked.split("\0", -1))
-        .filter(it -> !notCode.matcher(it).replaceAll("").isBlank())
+        .filter(
+            it -> it.matches("(?s).*/\\*M?!.*") || !notCode.matcher(it).replaceAll("").isBlank())
         .map(it -> fill(template, it.strip()))
         .toList();
   }

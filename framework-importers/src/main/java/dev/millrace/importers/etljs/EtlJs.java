@@ -1,9 +1,9 @@
 package dev.millrace.importers.etljs;
 
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
-import dev.millrace.importers.Keys;
 import dev.millrace.importers.Translation;
+import dev.millrace.support.yaml.Entry;
+import dev.millrace.support.yaml.Keys;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -3,9 +3,9 @@ package dev.millrace.importers.etljs;
 import static java.util.stream.Collectors.joining;
 
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
-import dev.millrace.importers.Keys;
 import dev.millrace.support.Template;
+import dev.millrace.support.yaml.Entry;
+import dev.millrace.support.yaml.Keys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

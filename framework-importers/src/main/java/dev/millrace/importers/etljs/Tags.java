@@ -1,7 +1,7 @@
 package dev.millrace.importers.etljs;
 
-import dev.millrace.importers.Entry;
-import dev.millrace.importers.Keys;
+import dev.millrace.support.yaml.Entry;
+import dev.millrace.support.yaml.Keys;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,8 +42,13 @@ record Tags(Optional<Entry> variables) {
                         + " value");
                 return "";
               }
+              // The environment would answer to a name in capitals.
               return Matcher.quoteReplacement(
-                  "{{" + path.group(2) + given.map(it -> ":-" + it.text()).orElse("") + "}}");
+                  "{{"
+                      + (given.isPresent() && path.group(2).matches("[A-Z_0-9]+") ? "vars." : "")
+                      + path.group(2)
+                      + given.map(it -> ":-" + it.text()).orElse("")
+                      + "}}");
             });
   }
 

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.typesafe.config.ConfigUtil;
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
 import dev.millrace.support.Template;
+import dev.millrace.support.yaml.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.millrace.importers.fusion;
 
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
-import dev.millrace.importers.Keys;
 import dev.millrace.importers.Translation;
+import dev.millrace.support.yaml.Entry;
+import dev.millrace.support.yaml.Keys;
 import dev.millrace.validation.SqlText;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -177,7 +177,7 @@ public final class Fusion {
     if (!Readers.translate(processor, step)) {
       return false;
     }
-    follow(step.conf());
+    follow(step.conf(), step.keys().owner());
     define(new Stage.View(views.size(), view, step.keys().owner(), step.conf(), List.of(), true));
     return true;
   }
@@ -194,7 +194,7 @@ public final class Fusion {
               table.ifPresent(it -> it.refuse("sql and table exclude each other. Remove one"));
               query(step.name() + "_rows", sql, new Conf().set("name", step.name() + "_rows"));
             });
-    follow(new Conf());
+    follow(new Conf(), step.keys().owner());
     // With neither, it writes what the task before it gave.
     views.stream()
         .filter(view -> table.map(it -> it.text().equalsIgnoreCase(view.name())).orElse(true))
@@ -247,9 +247,17 @@ public final class Fusion {
     views.add(view);
   }
 
-  private void follow(Conf source) {
+  private void follow(Conf source, Entry entry) {
     if (stage().mustPrecede(source)) {
-      stages.add(stage().next());
+      boolean database = source.get("format").equals(Optional.of("jdbc"));
+      if (database
+          && stage().extensions().stream()
+              .anyMatch(task -> task.get("script").toString().contains("{{output."))) {
+        entry.refuse(
+            "it must wait for a JdbcExec that needs its writer's variables. Move it to a file of"
+                + " its own");
+      }
+      stages.add(stage().next(database));
     }
   }
 

@@ -3,7 +3,7 @@ package dev.millrace.importers.fusion;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
+import dev.millrace.support.yaml.Entry;
 import dev.millrace.validation.Columns;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -1,7 +1,7 @@
 package dev.millrace.importers.fusion;
 
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
+import dev.millrace.support.yaml.Entry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,6 +29,10 @@ final class Stage {
 
   void addTask(Conf task, List<String> dependencies) {
     List<Conf> list = outputs.isEmpty() ? before : after;
+    if (!outputs.isEmpty()) {
+      // What the writers have published is whole, and the readers that follow must find it.
+      task.set("wait", 0);
+    }
     // Order alone serves any other dependency.
     list.add(
         task.setIfAny(
@@ -55,6 +59,7 @@ final class Stage {
    */
   boolean mustPrecede(Conf source) {
     return !after.isEmpty()
+        || (source.get("format").equals(Optional.of("jdbc")) && !extensions().isEmpty())
         || outputs.values().stream()
             .anyMatch(
                 output -> overlap(output, source, "path") || overlap(output, source, "topic"));
@@ -64,11 +69,24 @@ final class Stage {
    * The next stage. It takes over the last tasks, as a workflow does not wait for another's
    * onSuccess.
    */
-  Stage next() {
+  Stage next(boolean takesExtensions) {
     Stage next = new Stage();
+    if (takesExtensions) {
+      next.before.addAll(extensions());
+      outputs.values().forEach(output -> output.remove("onSuccess"));
+    }
     next.before.addAll(after);
     after.clear();
     return next;
+  }
+
+  /** The SQL that follows its writes, which a later read of a database may need. */
+  List<Conf> extensions() {
+    return outputs.values().stream()
+        .flatMap(output -> output.get("onSuccess").stream())
+        .flatMap(list -> ((List<?>) list).stream())
+        .map(Conf.class::cast)
+        .toList();
   }
 
   boolean has(View view) {

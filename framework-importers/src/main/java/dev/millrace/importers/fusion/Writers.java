@@ -1,8 +1,8 @@
 package dev.millrace.importers.fusion;
 
 import dev.millrace.importers.Conf;
-import dev.millrace.importers.Entry;
-import dev.millrace.importers.Keys;
+import dev.millrace.support.yaml.Entry;
+import dev.millrace.support.yaml.Keys;
 import java.util.List;
 import java.util.Optional;
 

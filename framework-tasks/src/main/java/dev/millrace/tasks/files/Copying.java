@@ -27,6 +27,7 @@ import org.apache.hadoop.fs.Path;
 final class Copying {
   static final Pattern GROUP = Pattern.compile("\\$([0-9])");
 
+  private static final int FILES_BETWEEN_SAVES = 100;
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
   private static final Pattern PASSED_OVER =
       Pattern.compile("(?s)\\..*|_SUCCESS|_temporary|_millrace|.*\\.(tmp|part|_COPYING_)");
@@ -79,6 +80,10 @@ final class Copying {
                 copied.containsKey(file.getKey()));
         copy.ifPresent(it -> copied.put(file.getKey(), Transfer.version(file.getValue())));
         copy.ifPresent(done::add);
+        if (copy.isPresent()
+            && done.size() % Math.max(FILES_BETWEEN_SAVES, copied.size() / 10) == 0) {
+          context.remember(key, copied);
+        }
       }
     } finally {
       if (!done.isEmpty()) {

@@ -56,18 +56,19 @@ public final class EclTask implements Task {
     Script script = Script.read(settings);
     Program.Output output = Program.Output.read(settings);
     return Optional.of(
-        context -> {
-          try (Program program = new Program(context)) {
-            List<String> command = tool.command(program, context);
-            command.add(
-                "@"
-                    + program
-                        .file("query.ecl", fill(script.load(context), context.variables()))
-                        .getFileName());
-            return program.succeed(
-                command, output, "Correct the script, or check server and cluster");
-          }
-        });
+        script.work(
+            context -> {
+              try (Program program = new Program(context)) {
+                List<String> command = tool.command(program, context);
+                command.add(
+                    "@"
+                        + program
+                            .file("query.ecl", fill(script.load(context), context.variables()))
+                            .getFileName());
+                return program.succeed(
+                    command, output, "Correct the script, or check server and cluster");
+              }
+            }));
   }
 
   /** A value is text inside quotes, and a number or a string outside them. */
@@ -79,7 +80,7 @@ public final class EclTask implements Task {
         code ->
             template.fill(
                 code, value -> Variables.asNumber(value).orElse(" '" + escape(value) + "' ")),
-        other -> template.fill(other, other.startsWith("'") ? EclTask::escape : value -> ""));
+        other -> template.fillString(other, other.startsWith("'") ? EclTask::escape : value -> ""));
   }
 
   private static String escape(String value) {

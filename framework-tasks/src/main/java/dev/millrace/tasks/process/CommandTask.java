@@ -44,7 +44,7 @@ public final class CommandTask implements Task {
     }
     command.stream()
         .flatMap(it -> Template.namesIn(it).stream())
-        .filter(name -> name.matches("(?i).*(secret|passw|token).*"))
+        .filter(name -> name.matches("(?i).*(secret|passw|pwd.|.pwd|token|api.?key).*"))
         .findFirst()
         .ifPresent(
             name ->

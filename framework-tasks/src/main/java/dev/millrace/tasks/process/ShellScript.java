@@ -32,6 +32,7 @@ final class ShellScript {
   private final StringBuilder script = new StringBuilder();
   private final Deque<Place> places = new ArrayDeque<>(List.of(Place.CODE));
   private final Deque<MatchResult> heredocs = new ArrayDeque<>();
+  private boolean hasCaseInBrackets;
   private int at;
 
   private enum Place {
@@ -66,6 +67,16 @@ final class ShellScript {
     Place place = places.element();
     Matcher mark = Template.MARK.matcher(text).region(at, text.length());
     if (mark.lookingAt()) {
+      if (hasCaseInBrackets) {
+        throw new IllegalArgumentException(
+            "a variable cannot follow a case within brackets. Assign it to one of the shell's"
+                + " first");
+      }
+      if (place != Place.SINGLE
+          && text.startsWith("$", at - 1)
+          && !text.startsWith("\\$", at - 2)) {
+        script.insert(script.length() - 1, '\\');
+      }
       script.append(reference(mark.group(), place));
       at = mark.end();
     } else if (place == Place.SINGLE) {
@@ -95,6 +106,11 @@ final class ShellScript {
   private boolean code(Place place) {
     Matcher heredoc = HEREDOC.matcher(text).region(at, text.length());
     boolean counting = place == Place.ARITHMETIC;
+    // The bracket after its patterns would be taken for the closing one.
+    hasCaseInBrackets |=
+        place == Place.BRACKETS
+            && text.startsWith("case ", at)
+            && !Character.isLetterOrDigit(text.charAt(at - 1));
     return switch (text.charAt(at)) {
       case '\'' -> enter(Place.SINGLE, 1, 1);
       case '"' -> enter(Place.DOUBLE, 1, 1);
@@ -122,19 +138,16 @@ final class ShellScript {
     for (MatchResult start = heredocs.poll(); start != null; start = heredocs.poll()) {
       Matcher end = Pattern.compile("(?m)^\\t*" + start.group(2) + "$").matcher(text);
       String body = text.substring(at, end.find(at) ? end.end() : text.length());
-      if (!start.group(1).isEmpty() && Template.MARK.matcher(body).find()) {
+      if ((!start.group(1).isEmpty() || body.matches("(?s).*(\\$\\(|`|\\$\uE000).*"))
+          && Template.MARK.matcher(body).find()) {
         throw new IllegalArgumentException(
-            "a variable cannot stand in a here-document whose word is quoted. Remove those quotes");
+            "a variable cannot stand in a here-document that is quoted, or runs commands. Assign it"
+                + " to one of the shell's first");
       }
       script.append(
           Template.MARK
               .matcher(body)
-              .replaceAll(
-                  mark ->
-                      Matcher.quoteReplacement(
-                          reference(
-                              mark.group(),
-                              body.contains("((") ? Place.ARITHMETIC : Place.DOUBLE))));
+              .replaceAll(mark -> Matcher.quoteReplacement(reference(mark.group(), Place.DOUBLE))));
       at += body.length();
     }
     return true;

@@ -10,11 +10,23 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** How one of MySQL's own clients is started. The password goes through its environment. */
 final class MysqlClient {
+  /** Others are off unless they are given, and some cannot be negated. */
+  private static final Set<String> ON_BY_DEFAULT =
+      Set.of(
+          "auto-rehash",
+          "column-names",
+          "line-numbers",
+          "reconnect",
+          "secure-auth",
+          "ssl",
+          "ssl-verify-server-cert");
+
   private static final Option<String> PROGRAM =
       Option.string("program", "The client's path; by default it is found by its name.");
   private static final Option<String> HOST =
@@ -76,7 +88,7 @@ final class MysqlClient {
                 case "true" -> command.add("--" + it.getKey());
                 case "false" ->
                     Optional.of(it.getKey())
-                        .filter(key -> !key.matches("(no|skip)-.*"))
+                        .filter(ON_BY_DEFAULT::contains)
                         .ifPresent(key -> command.add("--skip-" + key));
                 default -> command.add("--" + it.getKey() + "=" + context.fill(it.getValue()));
               }

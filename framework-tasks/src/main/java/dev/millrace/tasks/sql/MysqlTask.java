@@ -34,16 +34,17 @@ public final class MysqlTask implements Task {
     Script script = Script.read(settings);
     Program.Output output = Program.Output.read(settings);
     return Optional.of(
-        context -> {
-          try (Program program = new Program(context)) {
-            List<String> command = client.command(program, context);
-            database.ifPresent(name -> command.add("--database=" + context.fill(name)));
-            return program
-                .reading(
-                    new SqlTemplate(Session.Product.MYSQL, true)
-                        .fill(script.load(context), context.variables()))
-                .succeed(command, output, "Correct the script, or how it reaches the server");
-          }
-        });
+        script.work(
+            context -> {
+              try (Program program = new Program(context)) {
+                List<String> command = client.command(program, context);
+                database.ifPresent(name -> command.add("--database=" + context.fill(name)));
+                return program
+                    .reading(
+                        new SqlTemplate(Session.Product.MYSQL, true)
+                            .fill(script.load(context), context.variables()))
+                    .succeed(command, output, "Correct the script, or how it reaches the server");
+              }
+            }));
   }
 }

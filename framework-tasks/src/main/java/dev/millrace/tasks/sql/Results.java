@@ -11,7 +11,6 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
 import dev.millrace.MillraceException;
-import dev.millrace.support.Formulas;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Variables;
 import dev.millrace.support.WholeFile;
@@ -24,6 +23,7 @@ import java.sql.Types;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,8 @@ final class Results {
   }
 
   /** Writes CSV with a header, and says what it has written. */
-  String save(Storage storage, Path target) throws SQLException, IOException {
+  String save(Storage storage, Path target, UnaryOperator<String> escape)
+      throws SQLException, IOException {
     long count = 0;
     try (WholeFile file = new WholeFile(storage, target)) {
       try (CsvWriter out =
@@ -48,12 +49,12 @@ final class Results {
               .quoteStrategy(QuoteStrategies.EMPTY)
               .lineDelimiter(LineDelimiter.CRLF)
               .build(file.out(), UTF_8)) {
-        out.writeRecord(columns.stream().map(it -> Formulas.escape(it.name())).toList());
+        out.writeRecord(columns.stream().map(it -> escape.apply(it.name())).toList());
         for (; rows.next(); count++) {
           String[] values = new String[columns.size()];
           for (int i = 0; i < values.length; i++) {
             String text = text(i);
-            values[i] = text == null ? null : Formulas.escape(text);
+            values[i] = text == null ? null : escape.apply(text);
           }
           out.writeRecord(values);
         }

@@ -4,6 +4,7 @@ import dev.millrace.MillraceException;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
+import dev.millrace.support.Formulas;
 import dev.millrace.support.Template;
 import dev.millrace.support.jdbc.Database;
 import dev.millrace.support.jdbc.JdbcSettings;
@@ -28,6 +29,9 @@ public final class SqlTask implements Task {
           .orElse(";");
   private static final Option<Boolean> TRANSACTION =
       Option.bool("transaction", "Runs the whole script as one transaction.").orElse(true);
+  private static final Option<Boolean> ESCAPE =
+      Option.bool("escapeFormulas", "Keeps a spreadsheet from running the output's text.")
+          .orElse(true);
   private static final Option<String> OUTPUT =
       Option.string("output", "A CSV file that gets the rows of the last statement.");
 
@@ -40,7 +44,7 @@ public final class SqlTask implements Task {
   public List<Option<?>> options() {
     return Stream.concat(
             JdbcSettings.OPTIONS.stream(),
-            Stream.of(Script.TEXT, Script.FILE, SEPARATOR, TRANSACTION, OUTPUT))
+            Stream.of(Script.TEXT, Script.FILE, SEPARATOR, TRANSACTION, OUTPUT, ESCAPE))
         .toList();
   }
 
@@ -53,6 +57,7 @@ public final class SqlTask implements Task {
             settings.get(SEPARATOR),
             settings.get(TRANSACTION),
             settings.find(OUTPUT),
+            settings.get(ESCAPE),
             settings.find(VAR).isPresent(),
             settings.get(RESULT_AS_JSON));
     if (sql.output().isPresent() && sql.isResult()) {
@@ -61,7 +66,7 @@ public final class SqlTask implements Task {
     if (!Template.namesIn(sql.jdbc().url()).isEmpty()) {
       settings.refuse(JdbcSettings.URL, "url is the same in every run. Use ${name} in it");
     }
-    return Optional.of(sql);
+    return Optional.of(sql.script().work(sql));
   }
 
   private static String separator(String text) {
@@ -77,6 +82,7 @@ public final class SqlTask implements Task {
       String separator,
       boolean transaction,
       Optional<String> output,
+      boolean escapes,
       boolean isResult,
       boolean asJson)
       implements Work {
@@ -93,10 +99,11 @@ public final class SqlTask implements Task {
         for (int i = 0; i < statements.size(); i++) {
           step = "run statement %s of %s".formatted(i + 1, statements.size());
           result = execute(session, statements.get(i), i == statements.size() - 1, context);
+          if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException("stopped");
+          }
         }
-        if (Thread.currentThread().isInterrupted()) {
-          throw new InterruptedIOException("stopped");
-        }
+
         if (transaction) {
           session.connection().commit();
         }
@@ -125,7 +132,11 @@ public final class SqlTask implements Task {
         }
         Results results = new Results(session, statement.getResultSet());
         if (output.isPresent()) {
-          context.say(results.save(context.storage(), context.path(output.get())));
+          context.say(
+              results.save(
+                  context.storage(),
+                  context.path(output.get()),
+                  escapes ? Formulas::escape : text -> text));
           return "";
         }
         return asJson ? results.json() : results.single();

@@ -1,4 +1,4 @@
-package dev.millrace.internal.config;
+package dev.millrace.support;
 
 import java.util.Collection;
 import java.util.Comparator;

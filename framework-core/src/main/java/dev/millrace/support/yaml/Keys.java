@@ -1,14 +1,18 @@
-package dev.millrace.importers;
+package dev.millrace.support.yaml;
 
+import dev.millrace.support.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The keys of one block, in any letter case. Each must be taken, or it is refused. */
 public final class Keys {
   private final Entry owner;
+  private final Set<String> asked = new TreeSet<>();
   private final Map<String, Entry> left = new LinkedHashMap<>();
 
   public Keys(Entry owner) {
@@ -25,6 +29,7 @@ public final class Keys {
   }
 
   public Optional<Entry> take(String key) {
+    asked.add(key);
     return Optional.ofNullable(left.remove(key.toLowerCase(Locale.ROOT)));
   }
 
@@ -44,13 +49,14 @@ public final class Keys {
         .toList();
   }
 
+  /** Refuses each key that was not taken. */
   public void finish() {
+    List<String> known = List.copyOf(asked);
     takeAll("")
         .forEach(
             entry ->
                 entry.refuse(
-                    "Millrace has no equivalent of this key in "
-                        + owner.key()
-                        + ". Remove it, and see the manual's page on importing"));
+                    "Millrace has no such key in %s. %s"
+                        .formatted(owner.key(), Names.suggest(entry.key(), known))));
   }
 }

@@ -1,4 +1,4 @@
-package dev.millrace.importers;
+package dev.millrace.support.yaml;
 
 import dev.millrace.InvalidConfigException;
 import dev.millrace.support.Failures;
@@ -21,10 +21,11 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /** A key of a YAML file, with its value and its line. */
-public record Entry(String key, int line, Node value, Translation into) {
+public record Entry(String key, int line, Node value, Remarks into) {
   private static final int MAX_BYTES = 1 << 20;
 
-  static Entry read(Path file, Translation into) {
+  /** The top of a file, or InvalidConfigException. */
+  public static Entry read(Path file, Remarks into) {
     LoaderOptions options = new LoaderOptions();
     options.setMergeOnCompose(true);
     try {
@@ -35,8 +36,7 @@ public record Entry(String key, int line, Node value, Translation into) {
           instanceof MappingNode root) {
         return new Entry("the file", 1, root, into);
       }
-      throw new InvalidConfigException(
-          file + " has no keys. Give a Fusion.yaml or an etl-js template.");
+      throw new InvalidConfigException(file + "  has no keys. Give the right file.");
     } catch (MarkedYAMLException e) {
       throw new InvalidConfigException(
           "%s:%s: %s. Correct the YAML."
@@ -106,7 +106,7 @@ public record Entry(String key, int line, Node value, Translation into) {
         : List.of(this);
   }
 
-  /** Records that it cannot be expressed. Say why, then what to do. */
+  /** Records a problem. Say what is wrong, then what to do. */
   public void refuse(String why) {
     into.refuse(line, key + ": " + why);
   }

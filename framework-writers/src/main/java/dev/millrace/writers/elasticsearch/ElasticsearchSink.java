@@ -1,0 +1,133 @@
+package dev.millrace.writers.elasticsearch;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Site;
+import dev.millrace.writers.Upsert;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Writes an index of Elasticsearch or OpenSearch. */
+public final class ElasticsearchSink implements Sink {
+  private static final Option<String> INDEX =
+      Option.string("index", "The index or alias. Without it, a graph gives one for each mapping.")
+          .map(ElasticsearchSink::checked);
+  private static final Option<Way> MODE =
+      Option.choice(
+          "mode",
+          Way.class,
+          "What happens to the documents that are there: by default append, and for a whole graph"
+              + " replace.");
+  private static final Option<Map<String, String>> SETTINGS =
+      Option.properties(
+          "settings", "Those of each index that is created, such as number_of_shards.");
+  private static final Option<Integer> KEEP =
+      Option.integer("keepVersions", 1, "How many indices replace keeps, with the current one.")
+          .orElse(3);
+  private static final Option<Integer> BATCH_BYTES =
+      Option.integer(
+              "batchBytes", 1, "The most bytes in one request, unless one document has more.")
+          .orElse(5_000_000);
+  private static final Option<Integer> CONNECTIONS =
+      Option.integer("connections", 1, "The most tasks that send at once.").orElse(8);
+
+  private enum Way {
+    APPEND,
+    REPLACE,
+    UPSERT
+  }
+
+  @Override
+  public String name() {
+    return "elasticsearch";
+  }
+
+  @Override
+  public boolean hasDefaults() {
+    return false;
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return Stream.concat(
+            Access.OPTIONS.stream(),
+            Stream.of(
+                INDEX,
+                MODE,
+                Upsert.KEY,
+                Upsert.LATEST_BY,
+                OutputOptions.LATEST_ONLY,
+                OutputOptions.SCHEMA_CHANGE,
+                SETTINGS,
+                KEEP,
+                BATCH_BYTES,
+                CONNECTIONS))
+        .toList();
+  }
+
+  @Override
+  public Optional<Connection> configure(Settings settings, Site site) {
+    Mode mode = Mode.valueOf(settings.find(MODE).orElse(Way.APPEND).name());
+    // A key gives the documents of a replacement their ids too.
+    Upsert upsert =
+        Upsert.read(
+            settings,
+            mode == Mode.REPLACE && !settings.get(Upsert.KEY).isEmpty() ? Mode.UPSERT : mode);
+    Access access = Access.of(settings);
+    if (settings.find(Option.string(INDEX.name(), INDEX.help())).isEmpty()) {
+      settings.refuse(INDEX, "index is missing. Name the index, or take the rows from a graph");
+    }
+    return settings
+        .find(INDEX)
+        .map(index -> new IndexWriting(access, index, rules(settings, mode, upsert, false), site));
+  }
+
+  @Override
+  public Optional<Connection> configurePart(Settings settings, Site site, String title) {
+    if (settings.find(INDEX).isPresent()
+        || settings.find(MODE).orElse(Way.REPLACE) != Way.REPLACE) {
+      settings.refuse(
+          INDEX,
+          "a whole graph replaces the indices that its mappings name. Remove index and mode, or"
+              + " take the rows from one of its datasets");
+    }
+    try {
+      return Optional.of(
+          new IndexWriting(
+              Access.of(settings),
+              checked(title),
+              rules(settings, Mode.REPLACE, Upsert.read(settings, Mode.REPLACE), true),
+              site));
+    } catch (IllegalArgumentException e) {
+      settings.refuse(
+          INDEX,
+          "the mapping's name \"%s\" is no name of an index: %s".formatted(title, e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  private static IndexWriting.Rules rules(
+      Settings settings, Mode mode, Upsert upsert, boolean ofGraph) {
+    return new IndexWriting.Rules(
+        mode,
+        upsert,
+        settings.get(OutputOptions.SCHEMA_CHANGE) == OutputOptions.SchemaChange.ADD,
+        settings.get(SETTINGS),
+        settings.get(KEEP),
+        settings.get(BATCH_BYTES),
+        settings.get(CONNECTIONS),
+        ofGraph);
+  }
+
+  private static String checked(String name) {
+    if (!name.matches("[a-z0-9][a-z0-9_.-]{0,199}")) {
+      throw new IllegalArgumentException(
+          "expected lower-case letters, digits, _, - and ., which start with a letter or a digit");
+    }
+    return name;
+  }
+}

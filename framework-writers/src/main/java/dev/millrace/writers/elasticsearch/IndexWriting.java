@@ -1,0 +1,261 @@
+package dev.millrace.writers.elasticsearch;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Site;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import dev.millrace.writers.Upsert;
+import java.net.URI;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** One output's index. A replacement is built before the decision; other rows are sent after it. */
+final class IndexWriting implements Sink.Connection {
+  private static final String URL = "url";
+  private static final String INDEX = "index";
+  private static final String OWNER = "owner";
+  private static final String NUMBER = "number";
+  private static final String BY_ROW = "versionedByRow";
+
+  private final Access access;
+  private final String index;
+  private final Rules rules;
+  private final Site site;
+  private Supplier<SparkSession> spark = SparkSession::active;
+
+  /**
+   * What the config says of the documents.
+   *
+   * @param ofGraph whether the first column is the key, and the index has a side index
+   */
+  record Rules(
+      Sink.Mode mode,
+      Upsert upsert,
+      boolean addsColumns,
+      Map<String, String> settings,
+      int keep,
+      int batchBytes,
+      int connections,
+      boolean ofGraph) {}
+
+  IndexWriting(Access access, String index, Rules rules, Site site) {
+    this.access = access;
+    this.index = index;
+    this.rules = rules;
+    this.site = site;
+  }
+
+  @Override
+  public void attach(Supplier<SparkSession> given) {
+    spark = given;
+  }
+
+  @Override
+  public Map<String, String> target() {
+    return Map.of(URL, String.join(" ", access.urls()), INDEX, index, OWNER, site.owner());
+  }
+
+  @Override
+  public String describe(Map<String, String> target) {
+    return "index " + target.get(INDEX);
+  }
+
+  @Override
+  public boolean upserts() {
+    return rules.mode() == Sink.Mode.UPSERT;
+  }
+
+  @Override
+  public Sink.Mode mode() {
+    return rules.mode();
+  }
+
+  @Override
+  public Dataset<Row> prepare(Dataset<Row> rows) {
+    return Documents.keyed(upsert(rows).latest(rows, describe(target())), upsert(rows));
+  }
+
+  @Override
+  public Map<String, String> load(Sink.Receipt whole, Supplier<Dataset<Row>> staged) {
+    Dataset<Row> rows = staged.get();
+    Map<String, String> target = new HashMap<>(target());
+    Documents.obstacle(rows, upsert(rows))
+        .ifPresent(
+            why -> {
+              throw refusal(why);
+            });
+    if (rules.mode() == Sink.Mode.REPLACE) {
+      target.put(NUMBER, Integer.toString(build(cluster(target), rows, whole)));
+    } else {
+      conform(cluster(target), Fields.of(Documents.columns(rows)));
+      target.put(BY_ROW, Boolean.toString(rules.upsert().latestBy() != null));
+    }
+    return target;
+  }
+
+  @Override
+  public Optional<Sink.Receipt> receipt(Map<String, String> target) {
+    return Marks.read(cluster(target), name(target), requireNonNull(target.get(OWNER)));
+  }
+
+  @Override
+  public void publish(
+      Map<String, String> target, Sink.Receipt whole, Storage storage, List<URI> files) {
+    Cluster cluster = cluster(target);
+    String owner = requireNonNull(target.get(OWNER));
+    BooleanSupplier done =
+        () -> receipt(target).filter(mark -> mark.sequence() >= whole.sequence()).isPresent();
+    if (target.containsKey(NUMBER)) {
+      Versions versions = new Versions(cluster, name(target), owner);
+      int number = Integer.parseInt(target.get(NUMBER));
+      if (files.isEmpty()) {
+        versions.forbid(number);
+        return;
+      }
+      versions.swap(number, rules.ofGraph(), whole);
+      versions.prune(number, rules.keep());
+    } else if (!done.getAsBoolean()) {
+      long outdated =
+          files.isEmpty()
+              ? 0
+              : new Bulk(cluster, name(target), rules.batchBytes())
+                  .send(
+                      Documents.toSend(
+                          spark
+                              .get()
+                              .read()
+                              .option("__globPaths__", "false")
+                              .parquet(
+                                  files.stream()
+                                      .map(file -> new Path(file).toString())
+                                      .toArray(String[]::new)),
+                          whole),
+                      rules.connections());
+      if (done.getAsBoolean()) {
+        return;
+      }
+      if (outdated > 0 && !Boolean.parseBoolean(target.get(BY_ROW))) {
+        throw refusal(
+            "it has higher versions of %s, from another writer. Give each output an index of its own, or give all one latestBy"
+                .formatted(Words.count(outdated, "document")));
+      }
+      cluster.call("POST", "/" + name(target) + "/_refresh", "");
+      Marks.mappings(cluster, name(target))
+          .forEach(
+              (held, mappings) ->
+                  cluster.call(
+                      "PUT",
+                      "/" + held + "/_mapping",
+                      Cluster.JSON
+                          .createObjectNode()
+                          .set("_meta", Marks.with(mappings, owner, whole))));
+    }
+  }
+
+  @Override
+  public void close() {
+    // Its clients are shared.
+  }
+
+  private int build(Cluster cluster, Dataset<Row> rows, Sink.Receipt whole) {
+    Versions versions = new Versions(cluster, index, site.owner());
+    int number = versions.create(settings(), Fields.of(Documents.columns(rows)), whole);
+    String built = "/" + versions.index(number);
+    try {
+      new Bulk(cluster, versions.index(number), rules.batchBytes())
+          .send(Documents.toSend(rows, whole), rules.connections());
+      cluster.call("POST", built + "/_refresh", "");
+      long found = cluster.call("GET", built + "/_count", "").path("count").asLong();
+      if (found != whole.rows()) {
+        throw refusal(
+            "%s were sent, and %s holds %s. Check the cluster's health, and any pipeline of the index"
+                .formatted(
+                    Words.count(whole.rows(), "document"),
+                    versions.index(number),
+                    Words.number(found)));
+      }
+      if (rules.ofGraph()) {
+        versions.addArrayConfig(number, Fields.lists(Documents.columns(rows)).toList(), whole);
+      }
+      return number;
+    } catch (MillraceException e) {
+      try {
+        versions.discard(number);
+      } catch (MillraceException other) {
+        e.addSuppressed(other);
+      }
+      throw e;
+    }
+  }
+
+  /** Creates the index or adds its fields, and refuses one whose fields have other types. */
+  private void conform(Cluster cluster, ObjectNode wanted) {
+    Map<String, JsonNode> held = Marks.mappings(cluster, index);
+    if (held.isEmpty()) {
+      ObjectNode body = Cluster.JSON.createObjectNode().set("settings", settings());
+      body.putObject("mappings").set("properties", wanted);
+      cluster.call("PUT", "/" + index, body);
+      return;
+    }
+    if (held.size() > 1) {
+      throw refusal(
+          "it is an alias of several indices, in which one id could be twice. Name one of them");
+    }
+    JsonNode fields = held.values().iterator().next().path("properties");
+    List<String> added = new ArrayList<>();
+    Fields.conflict(fields, wanted, "", added)
+        .or(
+            () ->
+                added.stream()
+                    .findFirst()
+                    .filter(it -> !rules.addsColumns())
+                    .map(
+                        "the column \"%s\" is new. Set schemaChange = add, or leave it out"
+                            ::formatted))
+        .ifPresent(
+            why -> {
+              throw refusal(why);
+            });
+    if (!added.isEmpty()) {
+      cluster.call(
+          "PUT",
+          "/" + index + "/_mapping",
+          Cluster.JSON.createObjectNode().set("properties", Fields.lacking(fields, wanted)));
+    }
+  }
+
+  private Upsert upsert(Dataset<Row> rows) {
+    return rules.ofGraph() ? new Upsert(List.of(rows.columns()[0]), null) : rules.upsert();
+  }
+
+  private ObjectNode settings() {
+    return Cluster.JSON.valueToTree(rules.settings());
+  }
+
+  private Cluster cluster(Map<String, String> target) {
+    return access.to(List.of(requireNonNull(target.get(URL)).split(" ")), site.hadoop());
+  }
+
+  private static String name(Map<String, String> target) {
+    return requireNonNull(target.get(INDEX));
+  }
+
+  private MillraceException refusal(String why) {
+    return new MillraceException("Cannot write to index %s: %s.".formatted(index, why));
+  }
+}
