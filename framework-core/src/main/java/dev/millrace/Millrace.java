@@ -34,14 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Millrace implements AutoCloseable {
   private final Application application;
-  private final RunListener listener;
   private final Optional<Instant> time;
   private final Optional<Duration> maxWait;
   private final Interruption interruption = new Interruption();
 
   private Millrace(Builder builder) {
     this.application = builder.application();
-    this.listener = builder.listener;
+
     this.time = Optional.ofNullable(builder.time).map(this::instant);
     this.maxWait = Optional.ofNullable(builder.maxWait);
   }
@@ -102,27 +101,17 @@ public final class Millrace implements AutoCloseable {
     RunListener recording =
         new RunListener() {
           @Override
-          public void step(String workflow, String step) {
-            listener.step(workflow, step);
-          }
-
-          @Override
-          public void waiting(String workflow, String reason) {
-            listener.waiting(workflow, reason);
-          }
-
-          @Override
           public void finished(RunReport report) {
             last.put(report.workflow(), report);
-            listener.finished(report);
           }
         };
+    application.listeners().add(recording);
     try {
       Driver.Setting setting =
           new Driver.Setting(
               application.store(),
               Application.owner(),
-              recording,
+              application.listeners(),
               interruption,
               once,
               time,
@@ -131,6 +120,7 @@ public final class Millrace implements AutoCloseable {
       new Driver(application.workflows(), setting, Time.SYSTEM).run();
       return List.copyOf(last.values());
     } finally {
+      application.listeners().remove(recording);
       application.disconnect();
       application.workflows().forEach(Workflow::rest);
     }

@@ -1,7 +1,18 @@
 package dev.millrace;
 
-/** Is told what a driver is doing. The command line prints from one of these. */
+import java.time.Instant;
+
+/**
+ * Is told what a driver is doing, on the driver's thread. If it throws, that is logged and fails no
+ * run.
+ */
 public interface RunListener {
+  /** An attempt at a run begins. {@link #finished} follows, unless the driver dies. */
+  default void started(String workflow, long run, Instant time) {}
+
+  /** Something that no run depends on has failed, such as another listener. */
+  default void warning(String message) {}
+
   /** A step of a run begins, such as "validating orders". */
   default void step(String workflow, String step) {}
 

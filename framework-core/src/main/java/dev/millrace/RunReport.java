@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param outputs what was published
  * @param late for each of a stream's results that dropped rows as late, how many
  * @param tasks those that ran before and after it, in the order in which they ended
+ * @param checks what came of the outputs' checks
+ * @param steps how long each step before the decision took
+ * @param rework null unless the run went back to earlier input
  * @param notes what else a reader should know, such as files that still wait
  * @param error the cause and remedy of a failure
  */
@@ -39,82 +43,116 @@ public record RunReport(
     @JsonProperty("outputs") List<Output> outputs,
     @JsonProperty("late") @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> late,
     @JsonProperty("tasks") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<TaskRun> tasks,
+    @JsonProperty("checks") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Check> checks,
+    @JsonProperty("steps") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Step> steps,
+    @JsonProperty("rework") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Earlier rework,
     @JsonProperty("notes") List<String> notes,
     @JsonProperty("error") @Nullable String error) {
 
   public RunReport {
     late = requireNonNullElse(late, Map.of());
     tasks = requireNonNullElse(tasks, List.of());
+    checks = requireNonNullElse(checks, List.of());
+    steps = requireNonNullElse(steps, List.of());
   }
 
   /** A failure that came before any run was planned. */
   public static RunReport failure(String workflow, String environment, Instant time, String error) {
+    return nothingNew(workflow, environment, time, 0).failedWith(error);
+  }
+
+  /** A tick that planned no run. */
+  public static RunReport nothingNew(
+      String workflow, String environment, Instant time, long millis) {
     return new RunReport(
         workflow,
         environment,
-        Outcome.FAILED,
+        Outcome.NOTHING_NEW,
         null,
         time,
-        0,
+        millis,
         List.of(),
         List.of(),
         Map.of(),
         List.of(),
         List.of(),
-        error);
+        List.of(),
+        null,
+        List.of(),
+        null);
   }
 
   /** This report with further notes. */
   public RunReport withNotes(List<String> more) {
-    List<String> all = Stream.concat(notes.stream(), more.stream()).toList();
-    return new RunReport(
-        workflow,
-        environment,
-        outcome,
-        run,
-        time,
-        millis,
-        datasets,
-        outputs,
-        late,
-        tasks,
-        all,
-        error);
+    return with(outputs, tasks, Stream.concat(notes.stream(), more.stream()).toList(), error);
   }
 
   /** This report with these tasks. */
   public RunReport withTasks(List<TaskRun> ran) {
-    return new RunReport(
-        workflow,
-        environment,
-        outcome,
-        run,
-        time,
-        millis,
-        datasets,
-        outputs,
-        late,
-        ran,
-        notes,
-        error);
+    return with(outputs, ran, notes, error);
+  }
+
+  /** This report without the outputs that have some names. */
+  public RunReport withoutOutputs(Predicate<String> named) {
+    return with(
+        outputs.stream().filter(it -> !named.test(it.name())).toList(), tasks, notes, error);
   }
 
   /** This report as that of a failure. */
   public RunReport failedWith(String why) {
+    return with(outputs, tasks, notes, why);
+  }
+
+  private RunReport with(
+      List<Output> written, List<TaskRun> ran, List<String> said, @Nullable String why) {
     return new RunReport(
         workflow,
         environment,
-        Outcome.FAILED,
+        why == null ? outcome : Outcome.FAILED,
         run,
         time,
         millis,
         datasets,
-        outputs,
+        written,
         late,
-        tasks,
-        notes,
+        ran,
+        checks,
+        steps,
+        rework,
+        said,
         why);
   }
+
+  /**
+   * One check of an output.
+   *
+   * @param output the output's name
+   * @param check as the config has it
+   * @param outcome "passed", "warning" or "failed"
+   * @param found what was measured
+   */
+  public record Check(
+      @JsonProperty("output") String output,
+      @JsonProperty("check") String check,
+      @JsonProperty("outcome") String outcome,
+      @JsonProperty("found") String found) {}
+
+  /**
+   * One step. Spark works lazily, so most of the time shows where an output is written.
+   *
+   * @param name such as "writing lake"
+   * @param millis how long it took
+   */
+  public record Step(@JsonProperty("name") String name, @JsonProperty("millis") long millis) {}
+
+  /**
+   * The input that a run went back to.
+   *
+   * @param kind "redo" or "replay"
+   * @param run the run that first read it; null for the rejects of runs that the journal lacks
+   */
+  public record Earlier(
+      @JsonProperty("kind") String kind, @JsonProperty("run") @Nullable Long run) {}
 
   /**
    * One task.

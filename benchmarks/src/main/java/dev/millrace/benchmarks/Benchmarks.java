@@ -9,7 +9,16 @@ public final class Benchmarks {
   /** Takes the names of benchmarks. */
   public static void main(String[] args) throws Exception {
     List<String> all =
-        List.of("ingest", "formats", "graph", "scale", "start", "ledger", "endurance", "stream");
+        List.of(
+            "ingest",
+            "formats",
+            "graph",
+            "scale",
+            "start",
+            "look",
+            "ledger",
+            "endurance",
+            "stream");
     List<String> names = args.length == 0 ? all : List.of(args);
     if (!all.containsAll(names)) {
       throw new IllegalArgumentException("Choose from " + all);
@@ -23,6 +32,7 @@ public final class Benchmarks {
           case "graph" -> new GraphBenchmark(rig.scratch(), card).run();
           case "scale" -> new ScaleBenchmark(rig.scratch(), card).run();
           case "start" -> new StartBenchmark(rig.scratch(), card).run();
+          case "look" -> new LookBenchmark(rig.scratch(), card).run();
           case "ledger" -> new LedgerBenchmark(rig, card).run();
           case "endurance" -> new EnduranceBenchmark(rig, card).run();
           default -> new StreamBenchmark(rig, card).run();

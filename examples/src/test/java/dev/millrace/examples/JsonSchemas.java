@@ -109,6 +109,11 @@ final class JsonSchemas {
           case "boolean" ->
               types("boolean", "string")
                   .put("pattern", anyCase(List.of("true", "false", "yes", "no", "on", "off")));
+          case "boolean or partitions" ->
+              types("boolean", "string")
+                  .put(
+                      "pattern",
+                      anyCase(List.of("true", "false", "yes", "no", "on", "off", "partitions")));
           case "choice" -> types("string").put("pattern", anyCase(option.choices()));
           case "duration", "time zone" -> types("string", "number");
           case "string" -> types("string", "number", "boolean");

@@ -1,5 +1,7 @@
 package dev.millrace.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -21,6 +23,7 @@ import javax.net.ssl.TrustManagerFactory;
 /** An HTTP server on loopback, which notes each request as "path authorization status". */
 final class WebServer implements AutoCloseable {
   final List<String> requests = new CopyOnWriteArrayList<>();
+  final List<String> bodies = new CopyOnWriteArrayList<>();
   final Map<String, byte[]> files = new ConcurrentHashMap<>();
   final Map<String, String> redirects = new ConcurrentHashMap<>();
 
@@ -90,6 +93,7 @@ final class WebServer implements AutoCloseable {
   }
 
   private void answer(HttpExchange exchange) throws IOException {
+    bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
     String path = exchange.getRequestURI().getPath();
     byte[] content = files.get(path);
     String tag = "\"" + Arrays.hashCode(content) + "\"";

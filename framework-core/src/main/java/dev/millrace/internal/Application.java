@@ -7,12 +7,16 @@ import dev.millrace.RunListener;
 import dev.millrace.internal.config.AppConfig;
 import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.Monitoring;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.ContentHash;
 import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.inspect.Standing;
+import dev.millrace.internal.monitor.Lineage;
+import dev.millrace.internal.monitor.Metrics;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Engine;
 import dev.millrace.internal.run.Workflow;
@@ -32,6 +36,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -46,10 +51,13 @@ public final class Application implements AutoCloseable {
   private final Storage storage;
   private final Path stateRoot;
   private final List<Workflow> workflows = new ArrayList<>();
+  private final Listeners listeners = new Listeners();
   private volatile @Nullable StateStore store;
   private boolean started;
+  private boolean monitored;
 
   private Application(ConfigLoader.Loaded loaded, Sparks sparks, RunListener listener, Time time) {
+    listeners.add(listener);
     this.app = loaded.app();
     this.sparks = sparks;
     if (app.zooKeeper().isEmpty() && !sparks.isLocal()) {
@@ -61,7 +69,7 @@ public final class Application implements AutoCloseable {
     this.stateRoot = new Path(stateDir(), app.persistSchema());
     for (WorkflowConfig config : loaded.workflows()) {
       workflows.add(
-          assemble(config, new Arguments(loaded.arguments(), app.timeZone()), listener, time));
+          assemble(config, new Arguments(loaded.arguments(), app.timeZone()), listeners, time));
     }
   }
 
@@ -109,8 +117,25 @@ public final class Application implements AutoCloseable {
     return store;
   }
 
-  /** Calls the application's startup class, the first time only. */
+  /** Are told of each run. */
+  public Listeners listeners() {
+    return listeners;
+  }
+
+  /**
+   * Gets ready to run, the first time only: starts the config's listeners, and calls its startup
+   * class.
+   */
   public void start() {
+    if (!monitored) {
+      monitor(app.monitoring());
+    }
+    monitored = true;
+    startUp();
+  }
+
+  /** Calls the application's startup class, the first time only. */
+  public void startUp() {
     if (!started && app.startup().isPresent()) {
       UserClass<ApplicationStartup> startup = app.startup().get();
       try {
@@ -147,9 +172,30 @@ public final class Application implements AutoCloseable {
 
   @Override
   public void close() {
+    listeners.close();
     disconnect();
     workflows.forEach(Workflow::rest);
     sparks.close();
+  }
+
+  private void monitor(Monitoring config) {
+    Function<String, Workflow> named =
+        name -> workflows.stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow();
+    config
+        .listeners()
+        .forEach(type -> listeners.create("the listener " + type.name(), type::create));
+    if (config.metricsFile().isPresent() || config.metricsAddress().isPresent()) {
+      listeners.create(
+          "the metrics",
+          () ->
+              new Metrics(
+                  config,
+                  workflows.stream().map(Workflow::name).toList(),
+                  name -> Standing.of(named.apply(name), store())));
+    }
+    if (config.lineage().url().isPresent() || config.lineage().file().isPresent()) {
+      listeners.create("the lineage events", () -> new Lineage(config.lineage(), named));
+    }
   }
 
   private Workflow assemble(

@@ -72,6 +72,25 @@ public interface Sink extends Format {
       return target();
     }
 
+    /** The columns by which it is partitioned, as far as the settings say. */
+    default List<String> partitionBy() {
+      return List.of();
+    }
+
+    /** How often a row arrives, in a few words. */
+    default String guarantee() {
+      return "exactly once";
+    }
+
+    /**
+     * Checks that the target can be reached, and that it could take such columns. It changes
+     * nothing.
+     */
+    default void rehearse(Dataset<Row> noRows) {
+      receipt(target());
+      prepare(noRows);
+    }
+
     /** The last mark of this output in a target. No earlier sender can move it afterwards. */
     Optional<Receipt> receipt(Map<String, String> target);
 

@@ -1,5 +1,6 @@
 package dev.millrace.spi;
 
+import dev.millrace.validation.TextStyle;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +34,11 @@ public interface Source extends Format {
   interface Connection extends AutoCloseable {
     /** The name of what it reads, as its server knows it. */
     String topic();
+
+    /** How its records write numbers and times, if it says. */
+    default Optional<TextStyle> style() {
+      return Optional.empty();
+    }
 
     /** What the server holds now. */
     Extent extent();

@@ -3,6 +3,8 @@ package dev.millrace.support;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Locale;
 
@@ -37,5 +39,20 @@ public final class Words {
   public static String some(Collection<String> items) {
     String first = items.stream().limit(SHOWN).collect(joining(", "));
     return items.size() <= SHOWN ? first : first + " and " + number(items.size() - SHOWN) + " more";
+  }
+
+  /** As in "312 bytes" and "1.5 MB". */
+  public static String bytes(long size) {
+    if (size < 10_000) {
+      return count(size, "byte");
+    }
+    int step = Math.min(4, (int) Math.log10((double) size) / 3);
+    return String.format(
+        Locale.ROOT, "%.1f %cB", size / Math.pow(1000, step), "kMGT".charAt(step - 1));
+  }
+
+  /** As in 2024-01-31T02:00:00Z. */
+  public static String time(Instant moment) {
+    return moment.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 }

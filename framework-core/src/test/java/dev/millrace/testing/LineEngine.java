@@ -106,7 +106,7 @@ final class LineEngine implements Engine {
           stage(plan, stamp, output.name(), rows(plan, output.from(), false), output.mode()));
     }
     List<String> rejects = rows(plan, config.sources().get(0).name(), true);
-    if (!rejects.isEmpty()) {
+    if (!rejects.isEmpty() || !plan.replaces(Plan.rejectsOf(World.NEW)).isEmpty()) {
       manifests.add(
           stage(plan, stamp, Plan.rejectsOf(World.NEW), rejects, OutputConfig.Mode.APPEND));
     }
@@ -129,16 +129,29 @@ final class LineEngine implements Engine {
       }
     }
     List<String> files = staging.files();
-    List<String> replaced = staging.replacedBy(files, mode);
+    List<String> replaced = new ArrayList<>(staging.replacedBy(files, mode));
+    replaced.addAll(plan.replaces(name));
     return staging.seal(files, UnaryOperator.identity(), replaced, null);
   }
 
   private List<String> rows(Plan plan, String source, boolean bad) {
+    if (plan.replayed().isPresent()) {
+      String rejects = Plan.rejectsOf(source);
+      return plan.replaces(rejects).stream()
+          .flatMap(
+              file ->
+                  World.lines(java.nio.file.Path.of(plan.target(rejects).toUri().getPath(), file))
+                      .stream())
+          .filter(row -> !bad)
+          .map(row -> row.replace("bad ", "") + world.suffix)
+          .toList();
+    }
     Slice slice = plan.slice(source);
     return slice.files().stream()
         .flatMap(
             file -> World.lines(java.nio.file.Path.of(slice.path(file).toUri().getPath())).stream())
         .filter(row -> row.startsWith("bad") == bad)
+        .map(row -> bad ? row : row + world.suffix)
         .toList();
   }
 }

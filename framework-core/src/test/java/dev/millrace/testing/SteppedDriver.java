@@ -6,11 +6,14 @@ import dev.millrace.WaitExpiredException;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.driver.Driver;
 import dev.millrace.internal.run.Interruption;
+import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.StateException;
+import dev.millrace.internal.state.StateStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -28,13 +31,22 @@ public final class SteppedDriver implements Faults {
 
   /** A driver that has not begun. */
   public SteppedDriver(World world, WorkflowConfig config) {
+    this(
+        world,
+        config,
+        (workflow, store) ->
+            new Driver(
+                    List.of(workflow),
+                    world.setting(store, new Interruption(), true, Optional.of(Duration.ZERO)),
+                    world.time)
+                .run());
+  }
+
+  /** One that does other work than a run. */
+  public SteppedDriver(World world, WorkflowConfig config, BiConsumer<Workflow, StateStore> work) {
     this.session = world.state.connect(this);
-    Driver driver =
-        new Driver(
-            List.of(world.workflow(config, this)),
-            world.setting(session, new Interruption(), true, Optional.of(Duration.ZERO)),
-            world.time);
-    Thread thread = new Thread(() -> live(driver));
+    Workflow workflow = world.workflow(config, this);
+    Thread thread = new Thread(() -> live(() -> work.accept(workflow, session)));
     thread.setDaemon(true);
     thread.start();
   }
@@ -102,7 +114,7 @@ public final class SteppedDriver implements Faults {
     }
   }
 
-  private void live(Driver driver) {
+  private void live(Runnable driver) {
     go.acquireUninterruptibly();
     FaultyFiles.use(this);
     try {

@@ -57,6 +57,10 @@ public final class World {
   public final List<RunReport> reports = new ArrayList<>();
   public final List<String> waits = new ArrayList<>();
   public final List<String> delivered = new ArrayList<>();
+
+  /** What the code of the day adds to each good row. */
+  public String suffix = "";
+
   public boolean persists;
   public boolean usesManifests = true;
   public Consumer<Plan> onStage = plan -> {};

@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigFactory;
 import dev.millrace.internal.config.AppConfig;
 import dev.millrace.internal.config.Dependencies;
 import dev.millrace.internal.config.FileSelection;
+import dev.millrace.internal.config.Monitoring;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.Outlet;
 import dev.millrace.internal.config.OutputConfig;
@@ -88,7 +89,8 @@ final class Sandbox implements AutoCloseable {
         spark,
         Map.of(),
         app.formatConf(),
-        app.timeZone());
+        app.timeZone(),
+        Monitoring.NONE);
   }
 
   /** It waits for no other workflow, runs no task, and tries no run again. */
@@ -103,11 +105,13 @@ final class Sandbox implements AutoCloseable {
         new Timing(real.timing().batchTime(), Optional.empty(), Optional.of(0), Duration.ZERO),
         new Dependencies(List.of(), real.dependencies().frequencyToCheck()),
         real.keepRuns(),
+        real.backfillWindow(),
         real.sources().stream().map(it -> source(it, fixtures.get(it.name()), real, app)).toList(),
         real.transactions().stream()
             .map(it -> transaction(it, params.getOrDefault(it.name(), ConfigFactory.empty())))
             .toList(),
         real.outlets().stream().<Outlet>map(this::output).toList(),
+        real.checks(),
         real.outputModes(),
         List.of());
   }
@@ -129,6 +133,7 @@ final class Sandbox implements AutoCloseable {
                   ? unreplaced(real.name(), was.path(), workflow, app)
                   : uri(input(real.name())),
               was.incremental(),
+              was.byPartitions(),
               Duration.ZERO,
               was.readyMarker().filter(it -> fixture == null),
               was.maxFilesPerRun(),
@@ -155,6 +160,7 @@ final class Sandbox implements AutoCloseable {
         new FileSelection(
             uri(input(real.name())),
             real.origin().incremental(),
+            false,
             Duration.ZERO,
             Optional.empty(),
             Optional.empty(),

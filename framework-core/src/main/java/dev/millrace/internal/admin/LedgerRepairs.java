@@ -1,5 +1,7 @@
 package dev.millrace.internal.admin;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.files.FileEntry;
@@ -20,6 +22,7 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,7 +31,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** Repairs to what a workflow has read: {@code state skip}, {@code move} and {@code accept-gap}. */
@@ -254,8 +259,12 @@ public final class LedgerRepairs {
 
   private static boolean means(String name, FileEntry file, Slice slice) {
     Path path = slice.path(file);
-    return List.of(file.name(), Storage.display(path), path.toString(), path.toUri().getPath())
-        .contains(name.replaceFirst("^\\./", ""));
+    String pattern =
+        Arrays.stream(name.replaceFirst("^\\./", "").split("\\*", -1))
+            .map(Pattern::quote)
+            .collect(joining(".*"));
+    return Stream.of(file.name(), Storage.display(path), path.toString(), path.toUri().getPath())
+        .anyMatch(Pattern.compile(pattern, Pattern.DOTALL).asMatchPredicate());
   }
 
   private static long unread(List<FileEntry> present, List<Ledger.Entry> entries) {

@@ -9,6 +9,7 @@ import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.offsets.OffsetSource;
+import dev.millrace.internal.run.Journal;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Lease;
@@ -65,7 +66,8 @@ public final class Reset {
         Stream.of(
                 Stream.of(nextRun - 1, old.committed().lastRun()),
                 marks.stream().map(Sink.Receipt::run),
-                remembered)
+                remembered,
+                workflow.journal().lines().stream().map(Journal.Line::run))
             .flatMap(ids -> ids)
             .max(Long::compare)
             .orElseThrow();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
+import dev.millrace.internal.config.Datasets;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.files.Stamp;
@@ -128,7 +129,7 @@ public final class RunRepairs {
             .formatted(
                 Words.count(stuck.staged().size(), "unpublished file"),
                 name,
-                Storage.display(workflow.defaultRejects(name + Diversion.SUFFIX)),
+                Storage.display(workflow.defaultRejects(name + Datasets.DIVERTED)),
                 run.id()));
     if (!stuck.manifest().deletes().isEmpty()) {
       description.add(
@@ -164,7 +165,7 @@ public final class RunRepairs {
                 .formatted(
                     rows,
                     delivery.name(),
-                    Storage.display(workflow.defaultRejects(delivery.name() + Diversion.SUFFIX)),
+                    Storage.display(workflow.defaultRejects(delivery.name() + Datasets.DIVERTED)),
                     run.id())),
         () ->
             io(
@@ -208,21 +209,10 @@ public final class RunRepairs {
   /** Completes the run with other manifests in the place of one output. */
   private RunReport complete(
       CurrentRun run, Decision decision, String output, String diverted, List<Manifest> instead) {
-    RunReport was = decision.report();
     RunReport report =
-        new RunReport(
-                was.workflow(),
-                was.environment(),
-                was.outcome(),
-                was.run(),
-                was.time(),
-                was.millis(),
-                was.datasets(),
-                was.outputs().stream().filter(it -> !it.name().equals(output)).toList(),
-                was.late(),
-                was.tasks(),
-                was.notes(),
-                null)
+        decision
+            .report()
+            .withoutOutputs(output::equals)
             .withNotes(
                 List.of("output %s: %s diverted to the rejects".formatted(output, diverted)));
     Decision next =
@@ -245,7 +235,8 @@ public final class RunRepairs {
                             : it)
                 .toList(),
             decision.stream(),
-            decision.variables());
+            decision.variables(),
+            decision.recent());
     WorkflowState state = lease.state();
     lease.write(
         state.withCurrent(run.decided(workflow.files().write(state.epoch(), "decision", next))));

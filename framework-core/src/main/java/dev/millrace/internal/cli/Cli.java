@@ -1,5 +1,7 @@
 package dev.millrace.internal.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.InvalidConfigException;
 import dev.millrace.WaitExpiredException;
 import dev.millrace.support.Failures;
@@ -10,6 +12,7 @@ import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -44,9 +47,14 @@ public final class Cli {
         new CommandLine(new Cli())
             .addSubcommand(new RunCommand(terminal))
             .addSubcommand(new InitCommand(terminal))
+            .addSubcommand(new PlanCommand(terminal))
+            .addSubcommand(new ShowCommand(terminal))
             .addSubcommand(new StatusCommand(terminal))
+            .addSubcommand(new RejectsCommand(terminal))
+            .addSubcommand(new BackfillCommand(terminal))
             .addSubcommand(new StateCommand(terminal))
-            .addSubcommand(new Classpath(terminal));
+            .addSubcommand(new Classpath(terminal))
+            .addSubcommand(new Completion());
     ServiceLoader.load(dev.millrace.spi.Command.class).forEach(cli::addSubcommand);
     cli.setExpandAtFiles(false)
         .setOut(terminal.out())
@@ -111,6 +119,21 @@ public final class Cli {
     @Override
     public void run() {
       terminal.out().println(System.getProperty("java.class.path"));
+    }
+  }
+
+  @Command(
+      name = "completion",
+      description =
+          "Prints the completion script for bash and zsh. Load it with: source <(millrace"
+              + " completion)")
+  private static final class Completion implements Runnable {
+    @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
+
+    @Override
+    public void run() {
+      CommandLine cli = requireNonNull(spec).root().commandLine();
+      cli.getOut().println(picocli.AutoComplete.bash("millrace", cli));
     }
   }
 

@@ -92,6 +92,22 @@ final class ConfigOptions {
     return workflows.stream().map(name -> name.strip().replaceFirst("\\.conf$", "")).toList();
   }
 
+  /** The one workflow that was named. */
+  List<String> one() {
+    if (named().size() > 1) {
+      throw new InvalidConfigException("This command is about one workflow. Give one name.");
+    }
+    return named();
+  }
+
+  static int limit(int rows) {
+    if (rows < 0 || rows > 100_000) {
+      throw new InvalidConfigException(
+          "--limit %s: give a number from 0 to 100,000.".formatted(rows));
+    }
+    return rows;
+  }
+
   /** Loads some workflows for a command that calls none of their classes. */
   Application load(List<String> names, List<String> arguments) {
     return Application.load(loader(arguments).withoutClasses(), names, null, new RunListener() {});

@@ -7,9 +7,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -28,6 +30,8 @@ final class Console implements RunListener, AutoCloseable {
   private final ReportFile reportFile;
   private final String configOptions;
   private final Map<String, List<String>> idleNotes = new HashMap<>();
+  private final Set<String> hinted = new HashSet<>();
+  private String lastWarning = "";
   private final Thread redrawing = new Thread(this::redrawUntilClosed, "millrace-progress");
   private @Nullable String step;
   private Instant stepBegan = Instant.EPOCH;
@@ -62,6 +66,15 @@ final class Console implements RunListener, AutoCloseable {
   }
 
   @Override
+  public synchronized void warning(String message) {
+    if (!message.equals(lastWarning)) {
+      clear();
+      terminal.complain(message);
+    }
+    lastWarning = message;
+  }
+
+  @Override
   public synchronized void finished(RunReport report) {
     clear();
     reportFile.add(report);
@@ -73,6 +86,11 @@ final class Console implements RunListener, AutoCloseable {
             : idleNotes.remove(report.workflow());
     if (!idle || !report.notes().equals(before)) {
       Summary.of(report).forEach(terminal::print);
+      if (idle && before == null && report.notes().isEmpty() && hinted.add(report.workflow())) {
+        terminal.print(
+            "  To try changed code on the last input, use \"millrace show DATASET\"; to replace the"
+                + " last results, run with --redo.");
+      }
     }
     if (report.error() != null) {
       terminal.complain(report.error());

@@ -1,9 +1,11 @@
 package dev.millrace.internal.cli;
 
+import dev.millrace.InvalidConfigException;
 import dev.millrace.Millrace;
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.Environment;
+import dev.millrace.internal.rework.Backfill;
 import dev.millrace.support.Failures;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -33,7 +36,12 @@ final class RunCommand implements Callable<Integer> {
 
   private final Terminal terminal;
 
-  @Mixin private ConfigOptions config = new ConfigOptions();
+  @Mixin private Subject subject = new Subject();
+
+  @Option(
+      names = "--redo",
+      description = "Replaces the last run's results with those of today's code.")
+  private boolean redo;
 
   @Option(
       names = "--once",
@@ -74,10 +82,15 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    ConfigOptions config = subject.config;
     Map<String, String> variables = ConfigOptions.variables(arguments);
     List<String> workflows = config.named();
     ReportFile reportFile = new ReportFile(report, workflows.size() > 1);
-    try (Console console = new Console(terminal, reportFile, config.written())) {
+    if (redo) {
+      return redo(reportFile);
+    }
+    Terminal people = subject.json ? terminal.withoutOutput() : terminal;
+    try (Console console = new Console(people, reportFile, config.written())) {
       Millrace.Builder builder =
           Millrace.builder().workflows(workflows.toArray(String[]::new)).listener(console);
       Optional.ofNullable(config.configDir).ifPresent(builder::configDir);
@@ -94,7 +107,7 @@ final class RunCommand implements Callable<Integer> {
       try (Millrace millrace = builder.load()) {
         reportFile.clear();
         Environment environment = Environment.choose(config.environment);
-        terminal.print(
+        people.print(
             "Environment %s, from %s.".formatted(environment.name(), environment.origin()));
         try {
           return untilStopped(millrace);
@@ -105,6 +118,21 @@ final class RunCommand implements Callable<Integer> {
         }
       }
     }
+  }
+
+  private int redo(ReportFile reportFile) {
+    if (time != null || force) {
+      throw new InvalidConfigException(
+          "--redo keeps the last run's time and input. Remove --time and --force.");
+    }
+    reportFile.clear();
+    return Reworking.agreed(wait)
+        .run(
+            terminal,
+            subject,
+            arguments,
+            reportFile,
+            (workflow, state, zone) -> new Backfill(workflow, state, Set.of()).ofLast());
   }
 
   /** On SIGTERM the run finishes or aborts, and the lease is freed, before Spark is stopped. */
@@ -119,6 +147,7 @@ final class RunCommand implements Callable<Integer> {
     hooks.addShutdownHook(hook, HOOK_PRIORITY, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     try {
       List<RunReport> reports = once || force ? List.of(millrace.runOnce()) : millrace.run();
+      subject.print(terminal, reports.size() == 1 ? reports.get(0) : reports, List::of);
       return reports.stream().anyMatch(it -> it.outcome() == RunReport.Outcome.FAILED)
           ? Cli.FAILED
           : 0;

@@ -3,7 +3,6 @@ package dev.millrace.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.InvalidConfigException;
-import dev.millrace.WaitExpiredException;
 import dev.millrace.internal.Application;
 import dev.millrace.internal.admin.Change;
 import dev.millrace.internal.admin.LedgerRepairs;
@@ -11,15 +10,10 @@ import dev.millrace.internal.admin.Reset;
 import dev.millrace.internal.admin.RunRepairs;
 import dev.millrace.internal.admin.StreamRepairs;
 import dev.millrace.internal.run.Workflow;
-import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.Json;
 import dev.millrace.internal.state.Lease;
-import dev.millrace.internal.state.StateStore;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -73,7 +67,7 @@ final class StateCommand {
               description = "Values for $${name} and {{name}} in the config.")
           @Nullable List<String> arguments) {
     try (Application application =
-        config.load(one(config), requireNonNullElse(arguments, List.of()))) {
+        config.load(config.one(), requireNonNullElse(arguments, List.of()))) {
       String name = application.workflows().get(0).name();
       terminal.print(
           Lease.peek(application.store(), name)
@@ -111,7 +105,7 @@ final class StateCommand {
       description = "Aborts an undecided run, so that its input is planned afresh.")
   int abandon(@Mixin Consent consent) {
     return change(
-        consent.config.loadWithClasses(one(consent.config), consent.arguments),
+        consent.config.loadWithClasses(consent.config.one(), consent.arguments),
         consent,
         (application, workflow, lease) -> {
           Change abandon = new RunRepairs(workflow, lease, terminal::complain).abandon();
@@ -143,7 +137,7 @@ final class StateCommand {
       @Parameters(
               paramLabel = "FILE",
               arity = "1..*",
-              description = "A path, or a name below the source's folder.")
+              description = "A path, or a name below the source's folder. * stands for any text.")
           List<String> files) {
     return change(
         consent, (application, workflow, lease) -> new LedgerRepairs(workflow, lease).skip(files));
@@ -201,22 +195,14 @@ final class StateCommand {
   }
 
   private int change(Consent consent, Repair repair) {
-    return change(consent.config.load(one(consent.config), consent.arguments), consent, repair);
+    return change(consent.config.load(consent.config.one(), consent.arguments), consent, repair);
   }
 
   private int change(Application application, Consent consent, Repair repair) {
     try (application) {
       Workflow workflow = application.workflows().get(0);
-      Duration wait =
-          consent.wait != null
-              ? ConfigOptions.duration("--wait", consent.wait)
-              : application
-                  .config()
-                  .zooKeeper()
-                  .map(it -> it.sessionTimeout().plusSeconds(5))
-                  .orElse(Duration.ofSeconds(1));
       Change change =
-          repair.prepare(application, workflow, lease(application.store(), workflow, wait));
+          repair.prepare(application, workflow, Leases.take(application, workflow, consent.wait));
       change.description().forEach(terminal::print);
       if (!consent.yes) {
         terminal.complain("Nothing was changed. To do this, add --yes.");
@@ -226,30 +212,5 @@ final class StateCommand {
       terminal.print("Done.");
       return 0;
     }
-  }
-
-  private static Lease lease(StateStore store, Workflow workflow, Duration wait) {
-    Time time = workflow.time();
-    Instant deadline = time.now().plus(wait);
-    while (true) {
-      Optional<Lease> lease =
-          Lease.tryTake(store, workflow.files(), workflow.name(), Application.owner());
-      if (lease.isPresent()) {
-        return lease.get();
-      }
-      if (!time.now().isBefore(deadline)) {
-        throw new WaitExpiredException(
-            "The lease of \"%s\" is held by %s. Stop that driver and any standby, then try again."
-                .formatted(workflow.name(), store.owner(workflow.name()).orElse("another driver")));
-      }
-      time.pause(Duration.ofMillis(250), store.changes());
-    }
-  }
-
-  private static List<String> one(ConfigOptions config) {
-    if (config.named().size() > 1) {
-      throw new InvalidConfigException("A state command is about one workflow. Give one name.");
-    }
-    return config.named();
   }
 }

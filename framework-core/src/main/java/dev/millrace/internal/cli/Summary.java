@@ -18,6 +18,7 @@ public final class Summary {
   private static final String GAP = "   ";
 
   private static final String TASK = "task ";
+  private static final String CHECK = "check ";
   private static final String RESULT = "result ";
 
   private Summary() {}
@@ -30,6 +31,7 @@ public final class Summary {
                 report.datasets().stream().map(Summary::label),
                 report.late().keySet().stream().map(name -> RESULT + name),
                 report.outputs().stream().map(Summary::label),
+                report.checks().stream().map(check -> CHECK + check.output()),
                 report.tasks().stream().map(task -> TASK + task.name()))
             .flatMap(labels -> labels)
             .mapToInt(String::length)
@@ -53,6 +55,13 @@ public final class Summary {
       String mode = output.mode().equals("append") ? "" : GAP + "(" + output.mode() + ")";
       line.accept(label(output), Words.count(output.rows(), "row") + GAP + output.path() + mode);
     }
+    for (RunReport.Check check : report.checks()) {
+      if (!check.outcome().equals("passed")) {
+        line.accept(
+            CHECK + check.output(),
+            check.outcome() + GAP + check.check() + " found " + check.found());
+      }
+    }
     for (RunReport.TaskRun task : report.tasks()) {
       line.accept(
           TASK + task.name(),
@@ -65,6 +74,12 @@ public final class Summary {
 
   private static String headline(RunReport report) {
     String run = report.run() == null ? "" : "  run " + report.run();
+    if (report.rework() != null) {
+      run +=
+          "  "
+              + report.rework().kind()
+              + (report.rework().run() == null ? "" : " of run " + report.rework().run());
+    }
     String outcome =
         switch (report.outcome()) {
           case SUCCEEDED -> "";
@@ -94,7 +109,7 @@ public final class Summary {
             Words.number(counts.rejected()) + " rejected");
   }
 
-  private static List<String> reasons(List<RunReport.Reason> all) {
+  static List<String> reasons(List<RunReport.Reason> all) {
     List<RunReport.Reason> shown = all.stream().limit(REASONS).toList();
     int width = shown.stream().mapToInt(reason -> what(reason).length()).max().orElse(0);
     int digits =

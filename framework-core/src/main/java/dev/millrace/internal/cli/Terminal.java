@@ -1,6 +1,8 @@
 package dev.millrace.internal.cli;
 
+import dev.millrace.internal.state.Json;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.regex.Pattern;
 
 /**
@@ -20,6 +22,18 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
 
   void print(String text) {
     out.println(harmless(text));
+  }
+
+  void json(Object value) {
+    out.println(
+        CONTROL
+            .matcher(Json.view(value).toPrettyString())
+            .replaceAll(control -> "\\\\u%04x".formatted((int) control.group().charAt(0))));
+  }
+
+  /** One that prints only complaints. */
+  Terminal withoutOutput() {
+    return new Terminal(new PrintWriter(Writer.nullWriter()), err, false);
   }
 
   /** A line of progress that stays, where a person is watching. */

@@ -29,7 +29,8 @@ public record AppConfig(
     Map<String, String> sparkConf,
     Map<String, String> hadoopConf,
     Map<String, Map<String, String>> formatConf,
-    ZoneId timeZone) {
+    ZoneId timeZone,
+    Monitoring monitoring) {
 
   private static final Option<String> APP_NAME =
       Option.string("appName", "The name of the Spark application.").orElse("millrace");
@@ -81,7 +82,8 @@ public record AppConfig(
         spark,
         block.get(HADOOP_CONF),
         formatConf(block),
-        block.get(TIME_ZONE));
+        block.get(TIME_ZONE),
+        Monitoring.read(block, block.get(APP_NAME)));
   }
 
   /** Leaves out the settings of Spark and Hadoop, which may hold secrets. */

@@ -3,11 +3,13 @@ package dev.millrace.internal.config;
 import dev.millrace.spi.Option;
 import dev.millrace.support.Names;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** The one namespace of a workflow's sources and transactions, as the config fills it. */
 public final class Datasets {
@@ -17,10 +19,20 @@ public final class Datasets {
   /** After a dataset's name: its accepted and rejected rows. */
   public static final String ALL = "_all";
 
+  /** After an output's name: the rows that it could not take, among the rejects. */
+  public static final String DIVERTED = "_diverted";
+
   /** For each dataset, the incremental sources that it is made from. */
   private final TreeMap<String, Set<String>> origins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private final Set<String> byPartitions = new HashSet<>();
+
   Datasets() {}
+
+  /** Whether a dataset is that of a source or transaction, or its rejects, or both. */
+  public static boolean isOf(String owner, String dataset) {
+    return List.of(owner, owner + REJECTED, owner + ALL).contains(dataset);
+  }
 
   /** Whether the name can be that of a dataset or an output; if not, records why. */
   static boolean checkName(Block block, String name) {
@@ -66,5 +78,16 @@ public final class Datasets {
     Set<String> sources = new TreeSet<>();
     datasets.forEach(name -> sources.addAll(origins.getOrDefault(name, Set.of())));
     return sources;
+  }
+
+  void noteReadsByPartitions(String source) {
+    byPartitions.add(source);
+  }
+
+  /** Those of some incremental sources that read by partitions. */
+  Set<String> byPartitionsAmong(Set<String> sources) {
+    return sources.stream()
+        .filter(byPartitions::contains)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 }

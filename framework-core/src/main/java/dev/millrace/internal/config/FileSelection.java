@@ -1,6 +1,8 @@
 package dev.millrace.internal.config;
 
+import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +12,7 @@ import java.util.Optional;
 public record FileSelection(
     String path,
     boolean incremental,
+    boolean byPartitions,
     Duration settleTime,
     Optional<String> readyMarker,
     Optional<Integer> maxFilesPerRun,
@@ -32,6 +35,15 @@ public record FileSelection(
 
   private static final Option<Map<String, String>> PATH =
       Locations.option("The file, folder or glob to read.");
+  private static final String PARTITIONS = "partitions";
+  private static final Option<String> INCREMENTAL =
+      Option.of(
+              "incremental",
+              "boolean or partitions",
+              "Whether a run reads only what is new; or, with partitions, all of each partition"
+                  + " that changed.",
+              FileSelection::extent)
+          .orElse("true");
   private static final Option<Duration> SETTLE_TIME =
       Option.duration("settleTime", "How long a file must stay unchanged before it is read.")
           .orElse(Duration.ofSeconds(2));
@@ -48,7 +60,18 @@ public record FileSelection(
           .orElse(OnBadFile.FAIL);
 
   static FileSelection read(Block block, Scope scope) {
-    boolean incremental = block.get(Origin.INCREMENTAL);
+    String extent = block.get(INCREMENTAL);
+    boolean incremental = !extent.equals("false");
+    boolean byPartitions = extent.equals(PARTITIONS);
+    if (byPartitions
+        && (block.has(MAX_FILES)
+            || block.has(DateGrouping.BLOCK)
+            || scope.mode() == RunMode.STREAM)) {
+      block.refuse(
+          INCREMENTAL,
+          "incremental = partitions is for a batch with no maxFilesPerRun and no groupFile. Remove"
+              + " one of the two");
+    }
     for (Option<?> option :
         List.of(MAX_FILES, ON_CHANGE, Origin.EXPECT_NEW_WITHIN, DateGrouping.BLOCK)) {
       if (!incremental && block.has(option)) {
@@ -58,6 +81,7 @@ public record FileSelection(
     return new FileSelection(
         scope.locations().resolve(block, PATH).orElse(""),
         incremental,
+        byPartitions,
         block.get(SETTLE_TIME),
         block.find(READY_MARKER),
         block.find(MAX_FILES),
@@ -73,5 +97,15 @@ public record FileSelection(
           "expected a suffix such as .done, or a name such as _SUCCESS");
     }
     return text;
+  }
+
+  private static String extent(ConfigValue value) {
+    try {
+      return Values.text(value).equalsIgnoreCase(PARTITIONS)
+          ? PARTITIONS
+          : String.valueOf(Origin.INCREMENTAL.parse(value));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("expected true, false or partitions", e);
+    }
   }
 }

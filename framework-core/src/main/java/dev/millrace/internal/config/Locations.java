@@ -87,4 +87,9 @@ final class Locations {
         });
     return paths;
   }
+
+  /** A configured path without the working directory. */
+  static String shown(String path) {
+    return path.replaceFirst("^" + Pattern.quote(System.getProperty("user.dir") + "/"), "");
+  }
 }

@@ -19,6 +19,21 @@ public sealed interface Origin {
   /** Whether a run reads only what is new. */
   boolean incremental();
 
+  /** Whether a run reads all of each partition that changed. */
+  default boolean byPartitions() {
+    return this instanceof InFiles files && files.selection().byPartitions();
+  }
+
+  /** What it reads, as messages show it. */
+  default String describe() {
+    if (this instanceof InFiles files) {
+      return Locations.shown(files.selection().path());
+    }
+    return this instanceof InTopic topic
+        ? "topic " + topic.connection().topic()
+        : ((InTable) this).connection().describe();
+  }
+
   /** Files. */
   record InFiles(FileSelection selection, FileReader.Reading reading, Optional<Login> login)
       implements Origin {

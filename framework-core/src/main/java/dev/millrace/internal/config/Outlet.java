@@ -1,8 +1,8 @@
 package dev.millrace.internal.config;
 
 import dev.millrace.spi.Option;
-import dev.millrace.spi.OutputOptions;
-import dev.millrace.spi.Settings;
+import dev.millrace.spi.Sink;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -26,14 +26,35 @@ public sealed interface Outlet permits OutputConfig, SinkConfig {
   /** How its rows are divided among Spark's tasks. */
   Spread spread();
 
-  /** Records a problem if an output replaces its rows with those of these incremental sources. */
-  static void requireNoErasing(Settings settings, Option<?> at, Set<String> sources) {
-    if (!settings.get(OutputOptions.LATEST_ONLY) && !sources.isEmpty()) {
-      settings.refuse(
-          at,
-          "this mode would erase earlier runs' rows, because \"%s\" reads only what is new. Set incremental = false there, or latestOnly = true here"
-              .formatted(sources.iterator().next()));
+  /** What a run does to the rows that are there. */
+  default Sink.Mode effect() {
+    return this instanceof SinkConfig sink
+        ? sink.connection().mode()
+        : Sink.Mode.valueOf(((OutputConfig) this).mode().name());
+  }
+
+  /**
+   * The columns of the partitions that a run replaces, as far as the config says; none in any other
+   * mode.
+   */
+  default Optional<List<String>> replacedPartitions() {
+    return Optional.of(
+            this instanceof SinkConfig sink
+                ? sink.connection().partitionBy()
+                : ((OutputConfig) this).partitionBy())
+        .filter(it -> effect() == Sink.Mode.REPLACE_PARTITIONS);
+  }
+
+  /** Where it goes, as messages show it. */
+  default String describe() {
+    if (this instanceof SinkConfig sink) {
+      return sink.connection().describe(sink.connection().target());
     }
+    OutputConfig files = (OutputConfig) this;
+    return files
+        .table()
+        .map(table -> "table " + table.name())
+        .orElse(Locations.shown(files.path()));
   }
 
   /** At most one of the two is set. */

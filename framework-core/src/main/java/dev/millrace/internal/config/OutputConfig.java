@@ -2,10 +2,12 @@ package dev.millrace.internal.config;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
 import dev.millrace.spi.TableWriter;
 import dev.millrace.support.Login;
@@ -41,8 +43,11 @@ public record OutputConfig(
 
   /** What happens to the files that are already there. */
   public enum Mode {
+    @JsonProperty("append")
     APPEND,
+    @JsonProperty("replace")
     REPLACE,
+    @JsonProperty("replacePartitions")
     REPLACE_PARTITIONS
   }
 
@@ -70,7 +75,8 @@ public record OutputConfig(
       Scope scope) {
     Set<String> incremental = scope.datasets().incrementalSourcesOf(List.of(from));
     Mode mode = block.get(MODE);
-    Outlet.requireNoErasing(block, MODE, mode != Mode.APPEND && !complete ? incremental : Set.of());
+    Modes.check(
+        block, MODE, Sink.Mode.valueOf(mode.name()), complete ? Set.of() : incremental, scope);
     List<String> partitionBy = block.get(PARTITION_BY);
     boolean isTable = writer.orElse(null) instanceof TableWriter;
     if (mode == Mode.REPLACE_PARTITIONS && partitionBy.isEmpty() && !isTable) {

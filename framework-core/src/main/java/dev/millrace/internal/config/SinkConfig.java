@@ -58,9 +58,13 @@ public record SinkConfig(
       return ofParts;
     }
     Optional<Sink.Connection> connection = format.configure(block, scope.site(name, format, block));
-    if (!complete && connection.filter(it -> it.mode().erases()).isPresent()) {
-      Outlet.requireNoErasing(block, Outlet.FROM, incremental);
-    }
+    connection
+        .filter(
+            it ->
+                !complete
+                    && (it.mode().erases()
+                        || !scope.datasets().byPartitionsAmong(incremental).isEmpty()))
+        .ifPresent(it -> Modes.check(block, Outlet.FROM, it.mode(), incremental, scope));
     return connection.map(it -> new SinkConfig(name, name, from, incremental, spread, it)).stream()
         .toList();
   }

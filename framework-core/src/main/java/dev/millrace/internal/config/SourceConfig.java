@@ -87,6 +87,12 @@ public record SourceConfig(
     return origin.map(it -> new SourceConfig(name, it, schema, added, validation, shape));
   }
 
+  /** Whether a dataset is one of its own, or one of its parts'. */
+  public boolean gives(String dataset) {
+    return Datasets.isOf(name, dataset)
+        || parts().stream().anyMatch(part -> Datasets.isOf(name + "_" + part.name(), dataset));
+  }
+
   /** What its format says of the further datasets that it gives. */
   List<TableSource.Part> parts() {
     return origin instanceof Origin.InTable table ? table.connection().parts() : List.of();

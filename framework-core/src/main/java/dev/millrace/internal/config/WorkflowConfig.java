@@ -7,6 +7,8 @@ import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Sink;
 import dev.millrace.support.Template;
+import dev.millrace.validation.OutputCheck;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +22,7 @@ import java.util.function.BiConsumer;
  * One {@code <workflow>.conf}, checked.
  *
  * @param outlets its outputs, in the order of the file
+ * @param checks those of each entry of {@code outputs}
  * @param outputModes in a stream, the mode of each result that has one set
  * @param hooks its lists of tasks; the outputs' come before its own
  */
@@ -29,13 +32,18 @@ public record WorkflowConfig(
     Timing timing,
     Dependencies dependencies,
     int keepRuns,
+    Duration backfillWindow,
     List<SourceConfig> sources,
     List<TransactionConfig> transactions,
     List<Outlet> outlets,
+    Map<String, List<OutputCheck>> checks,
     Map<String, OutputMode> outputModes,
     List<Hook> hooks) {
   private static final Option<Integer> KEEP_RUNS =
       Option.integer("keepRuns", 1, "How many runs the history keeps.").orElse(100);
+  private static final Option<Duration> BACKFILL_WINDOW =
+      Option.duration("backfillWindow", "For how long a run can be done again.")
+          .orElse(Duration.ofDays(90));
   private static final Option<ConfigObject> SOURCES =
       Block.option("sources", "What is read, by name.");
   private static final Option<List<ConfigValue>> TRANSACTIONS =
@@ -58,34 +66,15 @@ public record WorkflowConfig(
     FolderClaims claims = new FolderClaims(app, variables);
     StreamRules rules = new StreamRules(scope);
 
-    Formats readers = Formats.readers();
-    List<SourceConfig> sources = new ArrayList<>();
     List<String> sourceNames = new ArrayList<>();
-    each(
-        block.child(SOURCES),
-        "source",
-        (key, entry) -> {
-          Optional<SourceConfig> source = SourceConfig.read(key, entry, readers, scope);
-          boolean incremental =
-              source.map(it -> it.origin().incremental()).orElse(mode == RunMode.STREAM);
-          scope.datasets().define(entry, key, true, incremental ? Set.of(key) : Set.of());
-          sourceNames.add(key);
-          source.ifPresent(sources::add);
-          source.ifPresent(it -> claims.source(entry, it));
-          source.ifPresent(it -> rules.source(entry, it));
-          for (SourceConfig part :
-              source.stream().flatMap(it -> it.parts().stream().map(it::of)).toList()) {
-            scope.datasets().define(entry, part.name(), true, Set.of());
-            sourceNames.add(part.name());
-            sources.add(part);
-          }
-        });
-
+    List<SourceConfig> sources = sources(block, sourceNames, scope, claims, rules);
     List<TransactionConfig> transactions = transactions(block, sourceNames, scope, claims, rules);
     Block outputs = block.child(OUTPUTS);
     Map<String, String> published = Hook.ofPublished(sourceNames, outputs.values().keySet());
+    Map<String, List<OutputCheck>> checks = new HashMap<>();
     BiConsumer<Block, Optional<String>> after =
         (owner, output) -> {
+          output.ifPresent(key -> checks.put(key, Checks.read(owner, scope)));
           Hook.read(owner, Hook.Moment.ON_SUCCESS, output, scope, published).ifPresent(hooks::add);
           Hook.read(owner, Hook.Moment.ON_FAILURE, output, scope, Map.of()).ifPresent(hooks::add);
         };
@@ -97,9 +86,11 @@ public record WorkflowConfig(
         timing,
         Dependencies.read(block),
         block.get(KEEP_RUNS),
+        block.get(BACKFILL_WINDOW),
         sources,
         transactions,
         outlets,
+        checks,
         rules.finish(block, sources, sourceNames.size()),
         hooks);
   }
@@ -121,6 +112,14 @@ public record WorkflowConfig(
                 it.incremental()
                     || (it instanceof Origin.InTable table
                         && table.connection().version().isPresent()));
+  }
+
+  /** Whether an output is made from incremental sources, and all of those read by partitions. */
+  public boolean followsPartitions(Outlet output) {
+    return !output.incrementalSources().isEmpty()
+        && sources.stream()
+            .filter(it -> output.incrementalSources().contains(it.name()))
+            .allMatch(it -> it.origin().byPartitions());
   }
 
   /** Whether it consists of tasks alone. */
@@ -172,6 +171,37 @@ public record WorkflowConfig(
         .filter(TransactionConfig::isValidated)
         .forEach(transaction -> validations.put(transaction.name(), transaction.validation()));
     return validations;
+  }
+
+  /** Adds the names of all entries, good or bad, to {@code sourceNames}. */
+  private static List<SourceConfig> sources(
+      Block block, List<String> sourceNames, Scope scope, FolderClaims claims, StreamRules rules) {
+    Formats readers = Formats.readers();
+    List<SourceConfig> sources = new ArrayList<>();
+    each(
+        block.child(SOURCES),
+        "source",
+        (key, entry) -> {
+          Optional<SourceConfig> source = SourceConfig.read(key, entry, readers, scope);
+          boolean incremental =
+              source.map(it -> it.origin().incremental()).orElse(scope.mode() == RunMode.STREAM);
+          scope.datasets().define(entry, key, true, incremental ? Set.of(key) : Set.of());
+          sourceNames.add(key);
+          source
+              .filter(it -> it.origin().byPartitions())
+              .ifPresent(it -> scope.datasets().noteReadsByPartitions(key));
+          source.ifPresent(sources::add);
+          source.ifPresent(it -> claims.source(entry, it));
+          source.ifPresent(it -> rules.source(entry, it));
+          for (SourceConfig part :
+              source.stream().flatMap(it -> it.parts().stream().map(it::of)).toList()) {
+            scope.datasets().define(entry, part.name(), true, Set.of());
+            sourceNames.add(part.name());
+            sources.add(part);
+          }
+        });
+
+    return sources;
   }
 
   private static List<TransactionConfig> transactions(

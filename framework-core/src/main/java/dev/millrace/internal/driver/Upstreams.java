@@ -65,6 +65,11 @@ public record Upstreams(Map<String, String> tokens, Instant asOf, Map<String, St
 
   /** As in: workflow "a", which has never been up to date. */
   public String reasons() {
+    return reasons(waiting);
+  }
+
+  /** The same for some upstreams, each with its reason. */
+  public static String reasons(Map<String, String> waiting) {
     return waiting.entrySet().stream()
         .map(entry -> "workflow \"%s\", which %s".formatted(entry.getKey(), entry.getValue()))
         .collect(joining("; and "));

@@ -2,8 +2,11 @@ package dev.millrace.internal.files;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * A file as a run saw it.
  *
  * @param name its path below the source's folder
+ * @param size in a ledger, -1 once its partition has been read without it, and -2 while all of that
+ *     is gone
  * @param modified its modification time, in milliseconds since 1970
  * @param hash of its content; null until it is needed
  */
@@ -22,6 +27,8 @@ public record FileEntry(
     @JsonProperty("hash") @Nullable String hash) {
 
   private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+  private static final long REMOVED = -1;
+  private static final long ARCHIVED = -2;
   private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9A-Fa-f])");
 
   /** The values of folders such as {@code day=2024-01-31}, outermost first. */
@@ -38,6 +45,32 @@ public record FileEntry(
       }
     }
     return values;
+  }
+
+  /** The values of some of those folders, by their names in lower case. Null is empty. */
+  public Map<String, String> partition(Set<String> columns) {
+    Map<String, String> key = new TreeMap<>();
+    folderValues()
+        .forEach(
+            (column, value) -> {
+              if (columns.stream().anyMatch(column::equalsIgnoreCase)) {
+                key.put(column.toLowerCase(Locale.ROOT), value.orElse(""));
+              }
+            });
+    return key;
+  }
+
+  /** Its path up to and with the last slash. */
+  public String folder() {
+    return name.substring(0, name.lastIndexOf('/') + 1);
+  }
+
+  public FileEntry removed() {
+    return new FileEntry(name, REMOVED, 0, null);
+  }
+
+  public FileEntry archived() {
+    return new FileEntry(name, ARCHIVED, 0, null);
   }
 
   boolean looksLike(FileEntry other) {

@@ -3,6 +3,7 @@ package dev.millrace.internal.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
 import dev.millrace.internal.config.FileSelection;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.Position;
@@ -24,6 +25,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 
 /** Finds what is new in one source, and vouches that it stays the same during a run. */
 public final class FileSource {
@@ -45,7 +49,11 @@ public final class FileSource {
    * @param notes for the summary
    * @param blocked whether it could not be listed, because a run is half published in it
    */
-  public record Offer(Slice unread, List<FileEntry> touched, List<String> notes, boolean blocked) {}
+  public record Offer(Slice unread, List<FileEntry> touched, List<String> notes, boolean blocked) {
+    public Offer with(List<FileEntry> toRead, List<FileEntry> toNote) {
+      return new Offer(unread.with(toRead), toNote, notes, blocked);
+    }
+  }
 
   public FileSource(
       String name,
@@ -118,13 +126,18 @@ public final class FileSource {
       (read.size() == file.size() && Objects.equals(read.hash(), file.hash()) ? touched : changed)
           .add(file);
     }
-    if (!changed.isEmpty() && selection.onChange() == FileSelection.OnChange.FAIL) {
+    if (!changed.isEmpty()
+        && !selection.byPartitions()
+        && selection.onChange() == FileSelection.OnChange.FAIL) {
       throw new MillraceException(
-          "%s changed after source \"%s\" read it. To take it as a new delivery set onChange = reread; to pass over it use \"millrace state skip FILE\"."
+          "%s changed after source \"%s\" read it. To take it as a new delivery set onChange = reread; to pass over it use \"millrace state skip FILE\", after which a backfill can put its rows in the place of the old."
               .formatted(names(ready, changed), name));
     }
     unread.addAll(changed);
     unread.sort(OLDEST_FIRST);
+    if (!selection.byPartitions()) {
+      requireNoRepeats(ready.with(unread));
+    }
     boolean neverAny =
         position.ledger().isEmpty() && ready.files().isEmpty() && found.unready().isEmpty();
     return new Offer(
@@ -132,6 +145,63 @@ public final class FileSource {
         touched,
         neverAny ? List.of("no file has yet matched " + selection.path()) : waiting(found),
         false);
+  }
+
+  /** What a source that reads by partitions holds, given what it has just offered. */
+  public Holdings holdings(SourcePath path, Position position, Offer offer) {
+    ledger.load(position.ledger());
+    List<FileEntry> listed;
+    try {
+      listed =
+          readiness.runs().list(path, selection.readyMarker()).files().stream()
+              .sorted(OLDEST_FIRST)
+              .toList();
+    } catch (IOException e) {
+      throw unlistable(e);
+    }
+    Set<FileEntry> offered =
+        Stream.concat(offer.unread().files().stream(), offer.touched().stream())
+            .map(file -> file.withHash(null))
+            .collect(Collectors.toSet());
+    Set<String> names = listed.stream().map(FileEntry::name).collect(Collectors.toSet());
+    List<FileEntry> gone =
+        read().stream()
+            .filter(file -> !names.contains(file.name()) && !file.equals(file.removed()))
+            .toList();
+    Redos redos = new Redos(listed.stream());
+    Replacements replacements = new Replacements(storage, readiness.runs(), offer.unread());
+    Set<Path> rewritten =
+        offer.unread().files().stream()
+            .flatMap(file -> replacements.scope(file).stream())
+            .collect(Collectors.toSet());
+    Map<Boolean, List<FileEntry>> explained =
+        gone.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    file ->
+                        redos.replaced(file)
+                            || replacements.scope(file).filter(rewritten::contains).isPresent()));
+    Map<Boolean, List<FileEntry>> archived =
+        requireNonNull(explained.get(false)).stream()
+            .collect(Collectors.partitioningBy(file -> file.equals(file.archived())));
+    return new Holdings(
+        listed,
+        listed.stream().filter(file -> !ledger.lacks(file) || offered.contains(file)).toList(),
+        requireNonNull(explained.get(true)),
+        requireNonNull(archived.get(false)),
+        requireNonNull(archived.get(true)));
+  }
+
+  /** What a position says of a file. */
+  public Optional<Ledger.Entry> entry(Position position, String file) {
+    ledger.load(position.ledger());
+    return ledger.find(file);
+  }
+
+  /** Why a run would pass over a file that is under the path's fixed start, if it would. */
+  public Optional<String> whyNotReady(SourcePath path, String file, FileStatus status)
+      throws IOException {
+    return readiness.whyNot(path, file, status);
   }
 
   /** The files with the hashes of their content. */
@@ -161,7 +231,8 @@ public final class FileSource {
     try {
       Listing listing = new Listing(storage, path, selection.readyMarker());
       return new Slice(
-          listing.folder().toUri(), listing.files().stream().filter(ledger::lacks).toList());
+          listing.folder().toUri(),
+          listing.files().stream().filter(ledger::lacks).sorted(OLDEST_FIRST).toList());
     } catch (IOException e) {
       throw unlistable(e);
     }
@@ -188,6 +259,31 @@ public final class FileSource {
         .filter(file -> current(planned, file).filter(file::looksLike).isEmpty())
         .map(file -> Storage.display(planned.path(file)))
         .toList();
+  }
+
+  /** Refuses files that an upstream workflow has put in the place of some that were read. */
+  private void requireNoRepeats(Slice unread) {
+    Redos redos = new Redos(unread.files().stream());
+    List<FileEntry> redone =
+        redos.isEmpty() ? List.of() : read().stream().filter(redos::replaced).toList();
+    List<FileEntry> replaced =
+        redone.isEmpty() && selection.onChange() == FileSelection.OnChange.FAIL
+            ? new Replacements(storage, readiness.runs(), unread).byMode(this::read)
+            : redone;
+    if (!replaced.isEmpty()) {
+      throw new RepairNeededException(
+          "Source \"%1$s\" has read %2$s, which an upstream workflow has since replaced, so the new files would repeat rows. Set incremental = partitions or false; or empty this workflow's outputs and use \"millrace state move %1$s --drop\"; or %3$s."
+              .formatted(
+                  name,
+                  names(unread, replaced),
+                  redone.isEmpty()
+                      ? "take each version as a new delivery with onChange = reread"
+                      : "keep the old rows with \"millrace state skip '*-redo*'\""));
+    }
+  }
+
+  private List<FileEntry> read() {
+    return ledger.entries().stream().map(Ledger.Entry::file).toList();
   }
 
   private Optional<FileEntry> current(Slice slice, FileEntry file) {

@@ -68,7 +68,7 @@ final class Listing {
         .anyMatch(markers::contains);
   }
 
-  private static boolean isHidden(String name) {
+  static boolean isHidden(String name) {
     return name.startsWith(".")
         || HIDDEN.contains(name)
         || (name.startsWith("~$") && name.contains(".xls"))

@@ -1,6 +1,8 @@
 package dev.millrace.internal.files;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.internal.config.OutputConfig;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +29,14 @@ public record Mark(
    * How an output's files are written.
    *
    * @param schema in Spark's JSON form
+   * @param replaces null if each run appends
    */
   public record Layout(
       @JsonProperty("format") String format,
       @JsonProperty("partitionBy") List<String> partitionBy,
-      @JsonProperty("schema") String schema) {}
+      @JsonProperty("schema") String schema,
+      @JsonProperty("replaces") @JsonInclude(JsonInclude.Include.NON_NULL)
+          OutputConfig.@Nullable Mode replaces) {}
 
   /** A mark's file name, which alone tells a reader whether a run is half published. */
   public record Name(String workflow, String output, long sequence, boolean done) {

@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
@@ -37,6 +39,39 @@ final class Readiness {
     this.storage = storage;
     this.time = time;
     this.runs = new WholeRuns(storage, time);
+  }
+
+  WholeRuns runs() {
+    return runs;
+  }
+
+  /** Why a file is not taken, if it is not. It waits for nothing. */
+  Optional<String> whyNot(SourcePath path, String name, FileStatus status) throws IOException {
+    Listing listing = new Listing(storage, path, selection.readyMarker());
+    Optional<FileEntry> file =
+        listing.files().stream().filter(it -> it.name().equals(name)).findFirst();
+    if (file.isEmpty()) {
+      return Optional.of(
+          Arrays.stream(name.split("/", -1)).anyMatch(Listing::isHidden)
+              ? "its name is that of a hidden or unfinished file"
+              : status.isDirectory()
+                  ? "it is a folder"
+                  : status.getLen() == 0
+                      ? "it is empty"
+                      : "it is no data file of the path " + selection.path());
+    }
+    if (selection.readyMarker().isPresent()) {
+      return selection
+          .readyMarker()
+          .filter(it -> !listing.hasMarker(file.get()))
+          .map(marker -> "it has no " + marker + " marker yet");
+    }
+    return Optional.of("it has changed within settleTime")
+        .filter(
+            it ->
+                Instant.ofEpochMilli(status.getModificationTime())
+                    .plus(selection.settleTime())
+                    .isAfter(time.now()));
   }
 
   Found find(SourcePath path, Predicate<FileEntry> wanted) throws IOException {

@@ -78,12 +78,17 @@ final class WholeRuns {
 
   /** Whether the file is in an output of Millrace, which shows only whole files. */
   boolean isPublished(Path file) {
+    return outputOf(file).isPresent();
+  }
+
+  /** The output of Millrace that a file is in. */
+  Optional<Path> outputOf(Path file) {
     for (Path folder = file.getParent(); folder != null; folder = folder.getParent()) {
       if (marked.contains(folder)) {
-        return true;
+        return Optional.of(folder);
       }
     }
-    return false;
+    return Optional.empty();
   }
 
   private Map<Path, List<Mark.Name>> marks() throws IOException {

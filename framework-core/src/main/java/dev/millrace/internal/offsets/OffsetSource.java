@@ -106,10 +106,32 @@ public final class OffsetSource {
   }
 
   /** For each partition that is read, the offsets from the position to the present end. */
-  public Map<Integer, Range> lag(Position stored) {
+  public Map<Integer, Range> lag(@Nullable Position stored, Instant now) {
     Source.Extent extent = connection.extent();
-    return unread(
-        requireNonNull(position(stored, extent, stored.lastNew()).offsets()).next(), extent);
+    return unread(requireNonNull(position(stored, extent, now).offsets()).next(), extent);
+  }
+
+  /** The last offsets that the topic holds, up to this many of each partition. */
+  public Map<Integer, Range> newest(long most) {
+    Map<Integer, Range> ranges = readable(connection.extent());
+    ranges.replaceAll(
+        (partition, held) -> new Range(held.until() - Math.min(most, held.size()), held.until()));
+    ranges.values().removeIf(range -> range.size() == 0);
+    return ranges;
+  }
+
+  /** Whether it is still the topic of a position, and has all of these offsets. */
+  public boolean holds(String location, Map<Integer, Range> ranges) {
+    Source.Extent extent = connection.extent();
+    return location.equals(location(extent))
+        && ranges.entrySet().stream()
+            .allMatch(
+                it -> {
+                  Range held = extent.partitions().get(it.getKey());
+                  return held != null
+                      && held.from() <= it.getValue().from()
+                      && held.until() >= it.getValue().until();
+                });
   }
 
   /** The position moved over every offset that no longer exists. */

@@ -46,21 +46,16 @@ public final class Commit {
 
   /** A run that was aborted, or that was decided and cannot be published. */
   static final class Failed extends MillraceException {
-    private final transient Plan plan;
-    private final transient List<RunReport.Counts> counts;
+    private final transient RunReport report;
 
-    Failed(Plan plan, List<RunReport.Counts> counts, String message, Throwable cause) {
+    Failed(RunReport report, String message, Throwable cause) {
       super(message, cause);
-      this.plan = plan;
-      this.counts = counts;
+      this.report = report;
     }
 
-    Plan plan() {
-      return plan;
-    }
-
-    List<RunReport.Counts> counts() {
-      return counts;
+    /** What is known of the run. */
+    RunReport report() {
+      return report;
     }
   }
 
@@ -131,21 +126,34 @@ public final class Commit {
   /** Publishes a decided run and marks it done. */
   public RunReport complete(Plan plan, Decision decision) {
     new Publishing(workflow).publish(plan, decision);
+    if (!workflow.config().isStream()
+        && !workflow.config().needsNoSpark()
+        && (plan.rework() == null || plan.rework().entry() != null)) {
+      workflow.journal().add(plan, decision, current().positions());
+    }
     housekeeping.dropStaging(decision.targets());
     housekeeping.remember(decision.at(), decision.report());
-    Health health = lease.state().health();
-    Tick tick = plan.tick();
+
     lease.write(
         lease
             .state()
             .done()
-            .withOwed(hasTasksAfter() ? (Long) plan.id() : null)
-            .withHealth(
-                plan.backlog()
-                    ? health.behindAsOf(tick.began())
-                    : health.upToDateAsOf(tick.began(), tick.upstreams())));
+            .withOwed(hasTasksAfter(plan) ? (Long) plan.id() : null)
+            .withHealth(healthAfter(plan)));
+    housekeeping.trimJournal();
     housekeeping.sweep();
     return decision.report().withNotes(housekeeping.acknowledge());
+  }
+
+  private Health healthAfter(Plan plan) {
+    Health health = lease.state().health();
+    Tick tick = plan.tick();
+    if (plan.rework() != null) {
+      return health.reworked();
+    }
+    return plan.backlog()
+        ? health.behindAsOf(tick.began())
+        : health.upToDateAsOf(tick.began(), tick.upstreams());
   }
 
   private RunReport execute(Plan plan, Instant started) {
@@ -161,23 +169,26 @@ public final class Commit {
       }
       Engine.Staged staged = interruption.allow(attempt::stage);
       requireUnchanged(plan, attempt);
+      if (plan.rework() != null) {
+        plan.rework().requireAllRead(attempt.counts());
+      }
       if (attempt.persists()) {
         lease.write(lease.state().spendingId().withCurrent(current().pin()));
         interruption.allow(Executors.callable(attempt::persist));
         requireUnchanged(plan, attempt);
       }
-      decision = decision(plan, staged, attempt.counts(), started);
+      decision = decision(plan, staged, attempt, started);
       stored = files.write(epoch(), "decision", decision);
     } catch (StateException e) {
       throw e;
     } catch (RuntimeException e) {
-      throw fail(plan, attempt, e);
+      throw fail(plan, attempt, started, e);
     }
     lease.write(lease.state().decided(stored));
     return complete(plan, decision);
   }
 
-  private Failed fail(Plan plan, Engine.Attempt attempt, RuntimeException cause) {
+  private Failed fail(Plan plan, Engine.Attempt attempt, Instant started, RuntimeException cause) {
     String message = Failures.messageOf(cause);
     int number = current().attempt();
     try {
@@ -188,35 +199,45 @@ public final class Commit {
     } catch (RuntimeException e) {
       message += "\n" + Failures.messageOf(e);
     }
-    return new Failed(plan, attempt.counts(), message, cause);
+    return new Failed(report(plan, Engine.Staged.NOTHING, attempt, started), message, cause);
+  }
+
+  private RunReport report(
+      Plan plan, Engine.Staged staged, Engine.Attempt attempt, Instant started) {
+    Rework rework = plan.rework();
+    return new RunReport(
+        workflow.name(),
+        workflow.environment(),
+        RunReport.Outcome.SUCCEEDED,
+        plan.id(),
+        plan.time(),
+        Duration.between(started, workflow.time().now()).toMillis(),
+        attempt.counts(),
+        staged.outputs(),
+        staged.late(),
+        List.of(),
+        attempt.checks(),
+        attempt.steps(),
+        rework == null
+            ? null
+            : new RunReport.Earlier(
+                plan.isRedo() ? "redo" : "replay", rework.origin() == 0 ? null : rework.origin()),
+        Stream.concat(plan.notes().stream(), staged.notes().stream()).toList(),
+        null);
   }
 
   private Decision decision(
-      Plan plan, Engine.Staged staged, List<RunReport.Counts> counts, Instant started) {
-    Instant now = workflow.time().now();
-    RunReport report =
-        new RunReport(
-            workflow.name(),
-            workflow.environment(),
-            RunReport.Outcome.SUCCEEDED,
-            plan.id(),
-            plan.time(),
-            Duration.between(started, now).toMillis(),
-            counts,
-            staged.outputs(),
-            staged.late(),
-            List.of(),
-            Stream.concat(plan.notes().stream(), staged.notes().stream()).toList(),
-            null);
+      Plan plan, Engine.Staged staged, Engine.Attempt attempt, Instant started) {
     return new Decision(
-        now,
-        report,
+        workflow.time().now(),
+        report(plan, staged, attempt, started),
         staged.manifests(),
         staged.schemas(),
         List.copyOf(plan.targets().values()),
         staged.deliveries(),
         staged.stream(),
-        hasTasksAfter() ? plan.arguments() : Map.of());
+        hasTasksAfter(plan) ? plan.arguments() : Map.of(),
+        attempt.recent());
   }
 
   /**
@@ -264,8 +285,9 @@ public final class Commit {
     }
   }
 
-  private boolean hasTasksAfter() {
-    return !workflow.config().hooks(Hook.Moment.ON_SUCCESS).isEmpty();
+  /** Tasks that pass rows on would repeat those of a run that is done again. */
+  private boolean hasTasksAfter(Plan plan) {
+    return !plan.isRedo() && !workflow.config().hooks(Hook.Moment.ON_SUCCESS).isEmpty();
   }
 
   private CurrentRun current() {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param deliveries what is sent to servers
  * @param stream null for a batch
  * @param variables the plan's, if tasks follow the run
+ * @param recent for each output that checks them, the rows of its last runs
  */
 public record Decision(
     @JsonProperty("at") Instant at,
@@ -33,13 +34,17 @@ public record Decision(
         List<Delivery> deliveries,
     @JsonProperty("stream") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamMarks stream,
     @JsonProperty("variables") @JsonInclude(JsonInclude.Include.NON_EMPTY)
-        Map<String, String> variables) {
+        Map<String, String> variables,
+    @JsonProperty("recent") @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        Map<String, List<Long>> recent) {
   public Decision {
     deliveries = requireNonNullElse(deliveries, List.of());
     variables = requireNonNullElse(variables, Map.of());
+    recent = requireNonNullElse(recent, Map.of());
   }
 
   public Decision withStream(StreamMarks marks) {
-    return new Decision(at, report, manifests, schemas, targets, deliveries, marks, variables);
+    return new Decision(
+        at, report, manifests, schemas, targets, deliveries, marks, variables, recent);
   }
 }

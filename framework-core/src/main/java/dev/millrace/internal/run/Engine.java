@@ -47,6 +47,21 @@ public interface Engine {
     /** The counts of the datasets that are validated so far. */
     List<RunReport.Counts> counts();
 
+    /** What has come of the outputs' checks so far. */
+    default List<RunReport.Check> checks() {
+      return List.of();
+    }
+
+    /** How long its steps have taken so far. */
+    default List<RunReport.Step> steps() {
+      return List.of();
+    }
+
+    /** For each output that checks them, the rows of its last runs and this one. */
+    default Map<String, List<Long>> recent() {
+      return Map.of();
+    }
+
     /** Ends any of its work that is still under way, and frees what Spark holds for it. */
     @Override
     void close();
@@ -64,5 +79,8 @@ public interface Engine {
       List<String> notes,
       Map<String, String> schemas,
       @Nullable StreamMarks stream,
-      Map<String, Long> late) {}
+      Map<String, Long> late) {
+    public static final Staged NOTHING =
+        new Staged(List.of(), List.of(), List.of(), List.of(), Map.of(), null, Map.of());
+  }
 }

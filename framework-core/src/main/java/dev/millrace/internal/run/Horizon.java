@@ -23,11 +23,8 @@ final class Horizon {
         files.computeIfAbsent(
             source.name(),
             name -> unread.stream().map(FileEntry::name).collect(Collectors.toSet()));
-    return new FileSource.Offer(
-        offer.unread().with(unread.stream().filter(file -> first.contains(file.name())).toList()),
-        offer.touched(),
-        offer.notes(),
-        offer.blocked());
+    return offer.with(
+        unread.stream().filter(file -> first.contains(file.name())).toList(), offer.touched());
   }
 
   Map<Integer, Long> ends(OffsetSource source) {

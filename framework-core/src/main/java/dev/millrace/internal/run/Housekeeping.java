@@ -42,6 +42,15 @@ final class Housekeeping {
         () -> workflow.history().add(new History.Entry(at, report), workflow.config().keepRuns()));
   }
 
+  void trimJournal() {
+    attempt(
+        "trim the journal",
+        () ->
+            workflow
+                .journal()
+                .trim(workflow.time().now().minus(workflow.config().backfillWindow())));
+  }
+
   /** Deletes the state files that nothing points to. */
   void sweep() {
     attempt("delete old state files", () -> workflow.files().sweep(lease.state()));

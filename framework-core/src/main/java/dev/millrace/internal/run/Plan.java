@@ -11,9 +11,13 @@ import dev.millrace.spi.Range;
 import dev.millrace.spi.TableSource;
 import java.net.URI;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Exactly what one run reads, and where it writes.
@@ -24,9 +28,11 @@ import org.apache.hadoop.fs.Path;
  * @param slices the files of each source
  * @param ranges the offsets of each source that reads a topic
  * @param spans the rows of each source that reads a table
+ * @param partitions the folder values of the partitions that it reads again
  * @param targets the folder of each output, and of each dataset's rejects
  * @param backlog whether more waits for a later run
  * @param notes for the summary
+ * @param rework null unless it goes back to earlier input
  */
 public record Plan(
     @JsonProperty("id") long id,
@@ -38,13 +44,17 @@ public record Plan(
         Map<String, Map<Integer, Range>> ranges,
     @JsonProperty("spans") @JsonInclude(JsonInclude.Include.NON_EMPTY)
         Map<String, TableSource.Span> spans,
+    @JsonProperty("partitions") @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        List<Map<String, String>> partitions,
     @JsonProperty("targets") Map<String, URI> targets,
     @JsonProperty("backlog") boolean backlog,
-    @JsonProperty("notes") List<String> notes) {
+    @JsonProperty("notes") List<String> notes,
+    @JsonProperty("rework") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Rework rework) {
 
   public Plan {
     ranges = requireNonNullElse(ranges, Map.of());
     spans = requireNonNullElse(spans, Map.of());
+    partitions = requireNonNullElse(partitions, List.of());
   }
 
   /** The name under which a dataset's rejects are staged and published. */
@@ -74,6 +84,9 @@ public record Plan(
 
   /** Whether the run reads any file, record or row of a source. */
   public boolean reads(String source) {
+    if (replayed().isPresent()) {
+      return replayed().get().equals(source);
+    }
     if (spans.containsKey(source)) {
       return !span(source).equals(TableSource.Span.NONE);
     }
@@ -87,8 +100,64 @@ public record Plan(
     return new Path(planned(targets, name));
   }
 
+  /** The run that its rows count as: its own id, unless it goes back to an earlier one's input. */
+  public long origin() {
+    return rework == null || rework.origin() == 0 ? id : rework.origin();
+  }
+
+  /** The source whose rejects are its input, if it is a replay. */
+  public Optional<String> replayed() {
+    return Optional.ofNullable(rework).map(Rework::replayed);
+  }
+
+  /** Whether it replaces an earlier run's results. */
+  public boolean isRedo() {
+    return rework != null && rework.replayed() == null;
+  }
+
+  /** The files of an output, or of {@link #rejectsOf} a dataset, that it deletes in any case. */
+  public List<String> replaces(String name) {
+    return rework == null ? List.of() : rework.replaces().getOrDefault(name, List.of());
+  }
+
+  /** Whether it leaves this output, or this transaction's persisting, alone. */
+  public boolean spares(String name) {
+    return rework != null && rework.without().contains(name);
+  }
+
+  /** With the files of these sources only: the others are read afresh if it is done again. */
+  Plan forJournal(Set<String> incremental) {
+    Map<String, Slice> kept = new LinkedHashMap<>(slices);
+    kept.keySet().retainAll(incremental);
+    return new Plan(
+        origin(),
+        time,
+        tick,
+        arguments,
+        kept,
+        ranges,
+        spans,
+        partitions,
+        Map.of(),
+        false,
+        List.of(),
+        null);
+  }
+
   Plan withSlices(Map<String, Slice> others) {
-    return new Plan(id, time, tick, arguments, others, ranges, spans, targets, backlog, notes);
+    return new Plan(
+        id,
+        time,
+        tick,
+        arguments,
+        others,
+        ranges,
+        spans,
+        partitions,
+        targets,
+        backlog,
+        notes,
+        rework);
   }
 
   private <T> T planned(Map<String, T> parts, String name) {

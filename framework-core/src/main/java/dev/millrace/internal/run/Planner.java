@@ -7,13 +7,10 @@ import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
-import dev.millrace.internal.files.Target;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.WorkflowState;
-import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
-import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,15 +61,11 @@ final class Planner {
     for (FileSource source : workflow.incrementalSources()) {
       SourcePath path = source.path(variables);
       Position position = Positions.of(source, path, positions, tick.began());
-      Map<URI, String> unreadable = held.getOrDefault(source.name(), Map.of());
-      FileSource.Offer offer =
-          horizon.within(source, source.offer(path, position, unreadable.keySet()));
       positions.put(source.name(), position);
-      offers.put(source, offer);
-      offer.notes().forEach(note -> notes.add(about(source, note)));
-      noteHeld(source, unreadable, notes);
+      offers.put(source, horizon.within(source, offer(source, path, position, held, notes)));
     }
 
+    List<Map<String, String>> partitions = widen(offers, positions, variables, notes);
     TopicOffers topics = new TopicOffers(workflow, positions, horizon, tick.began());
     positions.putAll(topics.after());
     notes.addAll(topics.notes());
@@ -84,7 +77,8 @@ final class Planner {
     Map<String, Slice> slices = new LinkedHashMap<>();
     boolean behind = offers.values().stream().anyMatch(FileSource.Offer::blocked);
     boolean moreFiles = take(offers, dates, slices, notes);
-    boolean hasNew = topics.hasNew() || tables.hasNew() || hasFiles(slices);
+    boolean hasNew =
+        topics.hasNew() || tables.hasNew() || hasFiles(slices) || !partitions.isEmpty();
     if (!hasNew && !runsAnyway(state)) {
       return new Outlook(
           Optional.empty(),
@@ -110,9 +104,11 @@ final class Planner {
             slices,
             topics.ranges(workflow, tick.began()),
             tables.spans(),
+            partitions,
             checkedTargets(ofRun, state),
             moreFiles || topics.hasBacklog() || behind,
-            notes);
+            notes,
+            null);
     return new Outlook(
         Optional.of(plan),
         topics.before(),
@@ -120,6 +116,42 @@ final class Planner {
         notes,
         behind,
         moreFiles && dates.earliest().isPresent());
+  }
+
+  /**
+   * Makes the offers of the sources that read by partitions those of whole partitions, and gives
+   * these.
+   */
+  private List<Map<String, String>> widen(
+      Map<FileSource, FileSource.Offer> offers,
+      Map<String, Position> positions,
+      Map<String, String> variables,
+      List<String> notes) {
+    PartitionOffers partitions =
+        new PartitionOffers(
+            workflow,
+            offers,
+            source ->
+                source.holdings(
+                    source.path(variables),
+                    requireNonNull(positions.get(source.name())),
+                    requireNonNull(offers.get(source))),
+            (source, note) -> notes.add(about(source, note)));
+    offers.putAll(partitions.offers());
+    return partitions.partitions();
+  }
+
+  private static FileSource.Offer offer(
+      FileSource source,
+      SourcePath path,
+      Position position,
+      Map<String, Map<URI, String>> held,
+      List<String> notes) {
+    Map<URI, String> unreadable = held.getOrDefault(source.name(), Map.of());
+    FileSource.Offer offer = source.offer(path, position, unreadable.keySet());
+    offer.notes().forEach(note -> notes.add(about(source, note)));
+    noteHeld(source, unreadable, notes);
+    return offer;
   }
 
   private static boolean hasFiles(Map<String, Slice> slices) {
@@ -208,15 +240,7 @@ final class Planner {
   private Map<String, URI> checkedTargets(Map<String, String> variables, WorkflowState state) {
     Map<String, URI> targets = workflow.targets(variables);
     for (URI target : new LinkedHashSet<>(targets.values())) {
-      Path folder = new Path(target);
-      try {
-        new Target(workflow.storage(), folder).requireKnownTo(workflow.name(), state);
-      } catch (IOException e) {
-        throw new MillraceException(
-            "Cannot write to %s (%s). Check path and its permissions."
-                .formatted(Storage.display(folder), Failures.describe(e)),
-            e);
-      }
+      workflow.requireKnown(new Path(target), state);
     }
     workflow.config().sinks().forEach(sink -> Publishing.requireKnown(workflow, sink, state));
     return targets;

@@ -22,7 +22,7 @@ public final class Positions {
   private Positions() {}
 
   /** Refuses a ledger whose source the config no longer has. */
-  static void requireKnown(Workflow workflow, Map<String, Position> positions) {
+  public static void requireKnown(Workflow workflow, Map<String, Position> positions) {
     Set<String> names =
         workflow.config().sources().stream().map(SourceConfig::name).collect(Collectors.toSet());
     positions.entrySet().removeIf(it -> !names.contains(it.getKey()) && it.getValue().isBlank());

@@ -92,8 +92,7 @@ final class Publishing {
     }
     if (!refusals.isEmpty()) {
       throw new Commit.Failed(
-          plan,
-          decision.report().datasets(),
+          decision.report().withoutOutputs(name -> true),
           String.join("\n", refusals.keySet()),
           refusals.values().iterator().next());
     }

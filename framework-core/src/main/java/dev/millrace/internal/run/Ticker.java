@@ -105,6 +105,23 @@ public final class Ticker {
         });
   }
 
+  /**
+   * Makes the runs of a backfill or a replay up to the first that fails, and says whether none did.
+   */
+  public boolean rework(Agenda agenda) {
+    return agenda.items().stream()
+        .allMatch(
+            item ->
+                reporting(
+                    item.time(),
+                    () -> {
+                      Instant started = workflow.time().now();
+                      Plan plan = item.plan().apply(lease.state());
+                      commit.requireOutputsKnown(plan);
+                      finish(commit.run(plan, lease.state().committed().positions(), started));
+                    }));
+  }
+
   private void recoverOrThrow() {
     if (lease.state().identity().lost()) {
       throw new RepairNeededException(
@@ -200,10 +217,7 @@ public final class Ticker {
     housekeeping.sweep();
     List<String> notes =
         Stream.concat(outlook.notes().stream(), housekeeping.acknowledge().stream()).toList();
-    RunReport report =
-        hooks.attach(
-            report(
-                RunReport.Outcome.NOTHING_NEW, null, tick.time(), started, List.of(), notes, null));
+    RunReport report = hooks.attach(noRun(tick.time(), started).withNotes(notes));
     if (!hasReported || !notes.isEmpty() || !report.tasks().isEmpty()) {
       listener.finished(report);
     }
@@ -241,9 +255,10 @@ public final class Ticker {
       needsRepair = ExceptionUtils.indexOfType(e, RepairNeededException.class) >= 0;
       String message = Failures.messageOf(e);
       RunReport report =
-          e instanceof Hooks.Owed owed
-              ? owed.report().failedWith(message)
-              : failure(e, time, started, message);
+          (e instanceof Hooks.Owed owed
+                  ? owed.report()
+                  : e instanceof Commit.Failed failed ? failed.report() : noRun(time, started))
+              .failedWith(message);
       Instant now = workflow.time().now();
       // This write also shows whether the failure was only that of an overtaken driver.
       lease.write(lease.state().withHealth(lease.state().health().failed(now, message)));
@@ -257,40 +272,11 @@ public final class Ticker {
     }
   }
 
-  private RunReport failure(RuntimeException e, Instant time, Instant started, String message) {
-    return e instanceof Commit.Failed failed
-        ? report(
-            RunReport.Outcome.FAILED,
-            failed.plan().id(),
-            failed.plan().time(),
-            started,
-            failed.counts(),
-            List.of(),
-            message)
-        : report(RunReport.Outcome.FAILED, null, time, started, List.of(), List.of(), message);
-  }
-
-  private RunReport report(
-      RunReport.Outcome outcome,
-      @Nullable Long run,
-      Instant time,
-      Instant started,
-      List<RunReport.Counts> counts,
-      List<String> notes,
-      @Nullable String error) {
-    long millis = Duration.between(started, workflow.time().now()).toMillis();
-    return new RunReport(
+  private RunReport noRun(Instant time, Instant started) {
+    return RunReport.nothingNew(
         workflow.name(),
         workflow.environment(),
-        outcome,
-        run,
         time,
-        millis,
-        counts,
-        List.of(),
-        Map.of(),
-        List.of(),
-        notes,
-        error);
+        Duration.between(started, workflow.time().now()).toMillis());
   }
 }

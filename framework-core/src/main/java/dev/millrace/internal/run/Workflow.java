@@ -8,6 +8,7 @@ import dev.millrace.internal.config.SinkConfig;
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.files.Target;
 import dev.millrace.internal.offsets.CursorSource;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.schedule.Time;
@@ -62,6 +63,22 @@ public record Workflow(
 
   public History history() {
     return new History(storage, new Path(home, "history"));
+  }
+
+  public Journal journal() {
+    return new Journal(storage, new Path(home, "journal"));
+  }
+
+  /** Refuses a folder that has been written from a state which this one knows nothing of. */
+  public void requireKnown(Path folder, WorkflowState state) {
+    try {
+      new Target(storage, folder).requireKnownTo(name(), state);
+    } catch (IOException e) {
+      throw new MillraceException(
+          "Cannot write to %s (%s). Check path and its permissions."
+              .formatted(Storage.display(folder), Failures.describe(e)),
+          e);
+    }
   }
 
   public List<FileSource> incrementalSources() {

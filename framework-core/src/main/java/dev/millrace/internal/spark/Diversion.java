@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
+import dev.millrace.internal.config.Datasets;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.files.Mark;
@@ -33,8 +34,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Turns the staged files of an output that cannot be published into rejects. */
 public final class Diversion {
-  /** After an output's name: the folder of its diverted rows, among the rejects. */
-  public static final String SUFFIX = "_diverted";
 
   private Diversion() {}
 
@@ -86,7 +85,7 @@ public final class Diversion {
   private static Manifest asRejects(
       Workflow workflow, String output, Dataset<Row> rows, Stamp stamp) throws IOException {
     Storage storage = workflow.storage();
-    String name = output + SUFFIX;
+    String name = output + Datasets.DIVERTED;
     Staging staging =
         new Target(storage, workflow.defaultRejects(name)).stage(Plan.rejectsOf(name), stamp);
     Column problems =

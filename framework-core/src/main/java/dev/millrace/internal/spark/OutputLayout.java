@@ -62,7 +62,8 @@ final class OutputLayout {
     return new OutputLayout(
         output,
         folder,
-        Optional.of(new Mark.Layout(output.format(), found.partitionBy(), found.schema().json())),
+        Optional.of(
+            new Mark.Layout(output.format(), found.partitionBy(), found.schema().json(), null)),
         found.partitionBy());
   }
 

@@ -29,6 +29,15 @@ record Provenance(
   static final Provenance COMPUTED =
       new Provenance("transaction", List.of(), null, null, null, true);
 
+  static Provenance none(String kind) {
+    return new Provenance(kind, List.of(), null, null, null, false);
+  }
+
+  /** The same source, for rows that earlier runs read from these files. */
+  Provenance replaying(List<String> names) {
+    return new Provenance(kind, names, topic, offsets, table, true);
+  }
+
   static Provenance of(Slice slice) {
     return new Provenance(
         "source",

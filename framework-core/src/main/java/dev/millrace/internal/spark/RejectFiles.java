@@ -1,5 +1,6 @@
 package dev.millrace.internal.spark;
 
+import dev.millrace.internal.files.RejectFile;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Masks;
 import java.io.IOException;
@@ -7,9 +8,6 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
-import java.util.Locale;
-import java.util.UUID;
-import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,16 +24,10 @@ import org.apache.spark.sql.types.StructType;
 record RejectFiles(
     Storage storage, URI folder, String dataset, long run, Provenance from, Masks masks)
     implements Serializable {
-  private static final String SUFFIX = ".jsonl";
+
   private static final String SCHEMA =
       "run long, file string, line long, raw string, values map<string,string>, errors"
           + " array<struct<column:string,rule:string,message:string>>";
-
-  /** Whether a file in a folder of rejects is one of this dataset's. */
-  static boolean isOf(String dataset, String file) {
-    return file.matches(
-        Pattern.quote(dataset) + "-[0-9]+-[0-9]{5,}-[0-9a-f-]{36}" + Pattern.quote(SUFFIX));
-  }
 
   /** The rejects as a dataset. */
   Dataset<Row> read(SparkSession spark, List<String> files) {
@@ -55,8 +47,7 @@ record RejectFiles(
   }
 
   String newName(int partition) {
-    return String.format(
-        Locale.ROOT, "%s-%d-%05d-%s%s", dataset, run, partition, UUID.randomUUID(), SUFFIX);
+    return RejectFile.newName(dataset, run, partition);
   }
 
   OutputStream create(String name) throws IOException {

@@ -70,6 +70,9 @@ final class RejectWriter implements Closeable {
       json.writeObjectField("offset", line);
     }
     json.writeStringField("raw", files.masks().isEmpty() ? text(record, 2) : null);
+    if (!files.masks().isEmpty()) {
+      json.writeBooleanField("masked", true);
+    }
     writeValues(json, record.getArray(3), problems);
     json.writeArrayFieldStart("errors");
     for (Problem problem : problems) {

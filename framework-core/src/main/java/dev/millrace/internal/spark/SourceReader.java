@@ -1,8 +1,11 @@
 package dev.millrace.internal.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Target;
@@ -14,6 +17,7 @@ import dev.millrace.spi.Source;
 import dev.millrace.spi.TableSource;
 import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
+import dev.millrace.validation.Masks;
 import dev.millrace.validation.ValueParser;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,7 +25,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -35,11 +41,14 @@ import org.apache.spark.sql.types.StructType;
 
 /** Reads and validates one attempt's sources. */
 final class SourceReader {
+  private static final int ENOUGH_FOR_TYPES = 1000;
+
   private final SparkEngine.Context context;
   private final Plan plan;
   private final Validator validator;
   private final Blame blame;
   private final Map<String, String> schemas;
+  private final Map<String, Integer> limits;
   private final List<String> notes = new ArrayList<>();
   private final List<Runnable> unsettled = new ArrayList<>();
 
@@ -56,13 +65,17 @@ final class SourceReader {
       Provenance from,
       Consumer<BiConsumer<String, String>> unreadColumns) {}
 
-  /** The schemas are those that the last decision remembers. */
+  /**
+   * The schemas are those that the last decision remembers. The limits are those of a rehearsal.
+   */
   SourceReader(
       SparkEngine.Context context,
       Plan plan,
       Validator validator,
       Blame blame,
-      Map<String, String> schemas) {
+      Map<String, String> schemas,
+      Map<String, Integer> limits) {
+    this.limits = limits;
     this.context = context;
     this.plan = plan;
     this.validator = validator;
@@ -85,8 +98,11 @@ final class SourceReader {
    * @param counted false if an earlier run has counted these same rows, and kept their rejects
    */
   void read(SourceConfig source, Frames frames, boolean counted) {
-    context.listener().step(context.config().name(), "validating " + source.name());
-    Validator into = counted ? validator : validator.offTheRecord();
+
+    Validator into =
+        counted && plan.replayed().map(source.name()::equals).orElse(true)
+            ? validator
+            : validator.offTheRecord();
     if (source.origin() instanceof Origin.InTable table) {
       blame.onSource(
           source.name(),
@@ -105,7 +121,14 @@ final class SourceReader {
         frames);
   }
 
-  private void validate(SourceConfig source, Input input, Validator into, Frames frames) {
+  private void validate(SourceConfig source, Input read, Validator into, Frames frames) {
+    Input input =
+        blame.onSource(
+            source.name(),
+            () ->
+                plan.replayed().equals(Optional.of(source.name()))
+                    ? replayed(source, read)
+                    : limited(source, read, frames));
 
     Validation validation =
         blame.onSource(
@@ -125,6 +148,73 @@ final class SourceReader {
     frames.add(source.name(), passing.orElseGet(validation::accepted), validation, source.shape());
   }
 
+  /** The rejects that the plan replays, with the columns of the source's own rows. */
+  private Input replayed(SourceConfig source, Input none) {
+    String name = Plan.rejectsOf(source.name());
+    Dataset<Row> rejects =
+        new RejectFiles(
+                context.storage(),
+                plan.target(name).toUri(),
+                source.name(),
+                plan.id(),
+                none.from(),
+                Masks.NONE)
+            .read(none.rows().sparkSession(), plan.replaces(name));
+    Replayed replayed =
+        Replayed.of(source, rejects, requireNonNull(plan.rework()).schema(), context.zone());
+    Provenance from = none.from().replaying(replayed.files());
+    return new Input(
+        replayed.rows(columnsOf(source, none, from), from),
+        UnaryOperator.identity(),
+        from,
+        unread -> {});
+  }
+
+  /**
+   * With no files a source also has the columns of its last run, which its schema may have lost
+   * since.
+   */
+  private static StructType columnsOf(SourceConfig source, Input none, Provenance from) {
+    Set<String> ofFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    from.files()
+        .forEach(file -> ofFolders.addAll(new FileEntry(file, 0, 0, null).folderValues().keySet()));
+    return new StructType(
+        Arrays.stream(Columns.data(none.rows().schema()).fields())
+            .filter(
+                field ->
+                    ofFolders.contains(field.name())
+                        || source
+                            .schema()
+                            .map(
+                                own ->
+                                    Columns.find(Columns.concat(own, source.added()), field.name())
+                                        .isPresent())
+                            .orElse(true))
+            .toArray(StructField[]::new));
+  }
+
+  /** A reader of records has stopped by itself. */
+  private Input limited(SourceConfig source, Input input, Frames frames) {
+    Integer limit = limits.get(source.name());
+    if (limit == null || (limit > 0 && isRecords(source))) {
+      return input;
+    }
+    Dataset<Row> rows = input.rows();
+    return limit == 0
+        ? new Input(
+            rows.sparkSession().createDataFrame(List.<Row>of(), rows.schema()),
+            UnaryOperator.identity(),
+            Provenance.none("source"),
+            unread -> {})
+        : new Input(
+            frames.freeze(rows.limit(limit)), UnaryOperator.identity(), input.from(), unread -> {});
+  }
+
+  private static boolean isRecords(SourceConfig source) {
+    return source.origin() instanceof Origin.InFiles files
+        && files.reading() instanceof RecordReading;
+  }
+
   /** Completes the validations that were left to the jobs of the outputs. */
   void settle() {
     List<Runnable> due = List.copyOf(unsettled);
@@ -137,15 +227,19 @@ final class SourceReader {
    * called only when its input is known to be good.
    */
   private boolean isValidatedInPassing(SourceConfig source, Input input) {
-    return source.origin() instanceof Origin.InFiles files
-        && files.reading() instanceof RecordReading
+    return isRecords(source)
+        && plan.replayed().isEmpty()
         && input.from().mayHaveRows()
         && !context.config().isStream()
         && !context.config().hasClass();
   }
 
   private Input files(SourceConfig source, Origin.InFiles origin) {
-    FileReader.Reading reading = origin.reading();
+    Integer limit = limits.get(source.name());
+    FileReader.Reading reading =
+        limit != null && origin.reading() instanceof RecordReading records
+            ? records.first(Math.max(limit, ENOUGH_FOR_TYPES))
+            : origin.reading();
     SparkSession spark = context.sparks().get();
     Slice slice = plan.slice(source.name());
     Optional<StructType> remembered =

@@ -45,6 +45,8 @@ final class SparkAttempt implements Engine.Attempt {
   private final Blame blame;
   private final Validator validator;
   private final SourceReader reader;
+  private final Auditor auditor;
+  private final Stopwatch steps;
   private final List<String> notes = new ArrayList<>();
   private final Map<String, Long> late = new TreeMap<>();
   private @Nullable RunningTasks tasks;
@@ -62,17 +64,25 @@ final class SparkAttempt implements Engine.Attempt {
     this.marks = last.map(Decision::stream).orElse(StreamMarks.NONE);
     this.frames = new Frames(config);
     this.blame = new Blame(config, plan);
-    this.validator = new Validator(context, plan, stamp);
+    this.validator = new Validator(context, plan, stamp, plan.replayed().isPresent());
+    this.auditor =
+        new Auditor(context, plan, frames, last.map(Decision::recent).orElse(Map.of()), this::step);
+    this.steps = new Stopwatch();
     this.reader =
         new SourceReader(
-            context, plan, validator, blame, last.map(Decision::schemas).orElse(Map.of()));
+            context,
+            plan,
+            validator,
+            blame,
+            last.map(Decision::schemas).orElse(Map.of()),
+            Map.of());
   }
 
   @Override
   public Engine.Staged stage() {
+    context.listener().started(config.name(), plan.id(), plan.time());
     if (config.needsNoSpark()) {
-      return new Engine.Staged(
-          List.of(), List.of(), List.of(), List.of(), Map.of(), null, Map.of());
+      return Engine.Staged.NOTHING;
     }
     step("starting Spark");
     tasks = RunningTasks.follow(context.sparks().get(), config.name() + " run " + plan.id());
@@ -93,7 +103,7 @@ final class SparkAttempt implements Engine.Attempt {
 
   @Override
   public boolean persists() {
-    return config.transactions().stream().anyMatch(TransactionConfig::persists);
+    return config.transactions().stream().anyMatch(this::persists);
   }
 
   @Override
@@ -102,7 +112,7 @@ final class SparkAttempt implements Engine.Attempt {
     hasRunUserCode = true;
     readsLookups = false;
     for (TransactionConfig transaction : config.transactions()) {
-      if (transaction.persists()) {
+      if (persists(transaction)) {
         step("persisting " + transaction.name());
         engine.transactions().persist(transaction, frames.get(transaction.name()), plan, attempt);
       }
@@ -118,6 +128,21 @@ final class SparkAttempt implements Engine.Attempt {
   @Override
   public List<RunReport.Counts> counts() {
     return validator.counts();
+  }
+
+  @Override
+  public List<RunReport.Check> checks() {
+    return auditor.results();
+  }
+
+  @Override
+  public List<RunReport.Step> steps() {
+    return steps.read();
+  }
+
+  @Override
+  public Map<String, List<Long>> recent() {
+    return auditor.recent();
   }
 
   @Override
@@ -137,12 +162,12 @@ final class SparkAttempt implements Engine.Attempt {
       batch = Optional.of(stream());
     } else {
       Graph.requireKept(marks, Set.of());
-      config.sources().forEach(source -> reader.read(source, frames, true));
+      config.sources().forEach(this::read);
       config
           .transactions()
           .forEach(transaction -> keep(transaction, transform(transaction), transaction.shape()));
     }
-    Stager stager = new Stager(context.storage(), stamp, notes::add);
+    Stager stager = new Stager(context, plan, stamp, auditor, notes::add);
     for (Outlet output : config.outlets()) {
       blame.on(
           "Cannot write output \"%s\" from %s".formatted(output.name(), title(output.from())),
@@ -184,9 +209,7 @@ final class SparkAttempt implements Engine.Attempt {
 
   private MicroBatch stream() {
     Instant began = Time.SYSTEM.now();
-    config.sources().stream()
-        .filter(source -> source.origin().incremental())
-        .forEach(source -> reader.read(source, frames, true));
+    config.sources().stream().filter(source -> source.origin().incremental()).forEach(this::read);
     Graph.Run run = new Graph.Run(stamp, began, marks, frames::unshuffled, frames::free);
     MicroBatch batch = new MicroBatch(engine, plan, frames, blame, run);
     readsLookups = batch.readLookups(reader);
@@ -251,7 +274,12 @@ final class SparkAttempt implements Engine.Attempt {
    * may give rows that it has held back.
    */
   private boolean isDue(Outlet output) {
-    return output.incrementalSources().isEmpty()
+    if (plan.spares(output.name())
+        || (plan.replayed().isPresent() && output.incrementalSources().isEmpty())) {
+      return false;
+    }
+    return (!plan.partitions().isEmpty() && config.followsPartitions(output))
+        || output.incrementalSources().isEmpty()
         || output.incrementalSources().stream().anyMatch(plan::reads)
         || (config.isStream() && !frames.get(output.from()).isEmpty());
   }
@@ -264,7 +292,17 @@ final class SparkAttempt implements Engine.Attempt {
         .orElse("\"" + dataset + "\"");
   }
 
+  private boolean persists(TransactionConfig transaction) {
+    return transaction.persists() && !plan.spares(transaction.name());
+  }
+
+  private void read(SourceConfig source) {
+    step("validating " + source.name());
+    reader.read(source, frames, true);
+  }
+
   private void step(String what) {
+    steps.begin(what);
     context.listener().step(config.name(), what);
   }
 }

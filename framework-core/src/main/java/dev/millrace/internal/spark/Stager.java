@@ -7,12 +7,15 @@ import dev.millrace.RunReport;
 import dev.millrace.internal.config.Outlet;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.internal.config.SinkConfig;
+import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.Manifest;
 import dev.millrace.internal.files.Mark;
+import dev.millrace.internal.files.Redos;
 import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.run.Delivery;
+import dev.millrace.internal.run.Plan;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.TableWriter;
@@ -30,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -48,6 +52,9 @@ final class Stager {
           "parquet.enable.dictionary", "false", "parquet.block.size", Integer.toString(16 << 20));
 
   private final Storage storage;
+  private final WorkflowConfig config;
+  private final Plan plan;
+  private final Auditor auditor;
   private final Stamp stamp;
   private final Consumer<String> notes;
 
@@ -55,8 +62,16 @@ final class Stager {
   private final List<Delivery> deliveries = new ArrayList<>();
   private final List<RunReport.Output> reports = new ArrayList<>();
 
-  Stager(Storage storage, Stamp stamp, Consumer<String> notes) {
-    this.storage = storage;
+  Stager(
+      SparkEngine.Context context,
+      Plan plan,
+      Stamp stamp,
+      Auditor auditor,
+      Consumer<String> notes) {
+    this.storage = context.storage();
+    this.config = context.config();
+    this.plan = plan;
+    this.auditor = auditor;
     this.stamp = stamp;
     this.notes = notes;
   }
@@ -96,14 +111,33 @@ final class Stager {
     Staging staging = new Target(storage, folder).stage(output.name(), stamp);
     Map<String, String> options = destination(storage, staging.folder(), List.of()).options();
     Counter counter = new Counter(result.sparkSession());
+    Function<List<URI>, Dataset<Row>> read =
+        files ->
+            result
+                .sparkSession()
+                .read()
+                .options(options)
+                .parquet(
+                    files.stream().map(file -> new Path(file).toString()).toArray(String[]::new));
     if (!result.schema().isEmpty()) {
+      Dataset<Row> given = auditor.checksOf(output).isEmpty() ? result : auditor.freeze(result);
+      Dataset<Row> prepared = server.prepare(distribute(output, given, List.of()));
       counter
-          .filter(server.prepare(distribute(output, result, List.of())), lit(true))
+          .filter(prepared, lit(true))
           .write()
           .format("parquet")
           .options(options)
           .options(READ_ONCE)
           .save(staging.folder().toString());
+      // Rows that are staged as messages no longer have the columns that the checks name.
+      boolean hasColumns = List.of(prepared.columns()).containsAll(List.of(given.columns()));
+      auditor.audit(
+          output,
+          counter.value(),
+          () ->
+              hasColumns && counter.value() > 0
+                  ? read.apply(List.of(staging.folder().toUri()))
+                  : given);
     }
     long rows = counter.value();
     if (rows > 0 || (server.mode() == Sink.Mode.REPLACE && !result.schema().isEmpty())) {
@@ -111,19 +145,8 @@ final class Stager {
       requireSeen(output, files, "stateDir");
       Sink.Receipt whole = new Sink.Receipt(stamp.stateId(), stamp.sequence(), stamp.run(), rows);
       List<URI> kept = staging.keep(files);
-      Map<String, String> target =
-          server.load(
-              whole,
-              () ->
-                  result
-                      .sparkSession()
-                      .read()
-                      .options(options)
-                      .parquet(
-                          kept.stream()
-                              .map(file -> new Path(file).toString())
-                              .toArray(String[]::new)));
-      deliveries.add(new Delivery(output.name(), target, whole, kept));
+      deliveries.add(
+          new Delivery(output.name(), server.load(whole, () -> read.apply(kept)), whole, kept));
     }
     return new RunReport.Output(
         output.name(), server.describe(server.target()), Values.label(server.mode()), rows, 0);
@@ -131,7 +154,7 @@ final class Stager {
 
   private RunReport.Output asFiles(OutputConfig output, Dataset<Row> result, Path folder)
       throws IOException {
-    if (result.schema().isEmpty() && result.isEmpty()) {
+    if (result.schema().isEmpty() && result.isEmpty() && plan.replaces(output.name()).isEmpty()) {
       return report(output, folder, 0, 0);
     }
     Target target = new Target(storage, folder);
@@ -155,31 +178,66 @@ final class Stager {
     List<String> files = staging.files();
     audit(output, rows, destination, written, files);
 
-    // A file with no rows is worth having only where it alone tells readers the schema.
+    auditor.audit(
+        output,
+        written,
+        () ->
+            written == 0
+                ? rows.limit(0)
+                : output.writing().readBack(rows.sparkSession(), rows.schema(), destination));
+    Exchange exchange =
+        Exchange.of(
+            output,
+            plan,
+            target,
+            staging,
+            config.followsPartitions(output)
+                    && output.mode() == OutputConfig.Mode.REPLACE_PARTITIONS
+                ? plan.partitions()
+                : List.of());
+    if (exchange.yieldsToLater()) {
+      notes.accept(
+          "output %s: what later runs have replaced stays as they left it"
+              .formatted(output.name()));
+    }
     boolean changesNothing =
-        written == 0
-            && output.mode() != OutputConfig.Mode.REPLACE
-            && (earlier.isPresent()
-                || files.isEmpty()
-                || Arrays.stream(result.schema().fields())
-                    .anyMatch(field -> field.dataType() instanceof NullType));
+        exchange.changesNothing(output, written, earlier.isEmpty() && !hasUntypedColumn(result));
     Optional<Manifest> manifest =
         changesNothing
             ? Optional.empty()
-            : Optional.of(
-                staging.seal(
-                    files,
-                    name ->
-                        output.filePrefix() + stamp.run() + "-" + name.replaceFirst("^part-", ""),
-                    staging.replacedBy(files, output.mode()),
-                    new Mark.Layout(output.format(), partitionBy, rows.schema().json())));
+            : Optional.of(seal(output, staging, exchange, partitionBy, rows.schema()));
     int added = manifest.map(it -> it.adds().size()).orElse(0);
     manifest
         .map(
             it ->
                 output.table().map(table -> admitted(it, table, output, rows.schema())).orElse(it))
         .ifPresent(manifests::add);
-    return report(output, folder, written, added);
+    return report(output, folder, exchange.adds().isEmpty() ? 0 : written, added);
+  }
+
+  private Manifest seal(
+      OutputConfig output,
+      Staging staging,
+      Exchange exchange,
+      List<String> partitionBy,
+      StructType schema)
+      throws IOException {
+    String stem =
+        output.filePrefix() + plan.origin() + (plan.isRedo() ? Redos.infix(plan.id()) : "");
+    return staging.seal(
+        exchange.adds(),
+        name -> stem + "-" + name.replaceFirst("^part-", ""),
+        exchange.deletes(),
+        new Mark.Layout(
+            output.format(),
+            partitionBy,
+            schema.json(),
+            output.mode() == OutputConfig.Mode.APPEND ? null : output.mode()));
+  }
+
+  private static boolean hasUntypedColumn(Dataset<Row> rows) {
+    return Arrays.stream(rows.schema().fields())
+        .anyMatch(field -> field.dataType() instanceof NullType);
   }
 
   private static Manifest admitted(

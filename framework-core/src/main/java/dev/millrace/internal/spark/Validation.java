@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.transform;
 
 import dev.millrace.MillraceException;
-import dev.millrace.internal.config.ValidationConfig;
 import dev.millrace.support.Words;
 import dev.millrace.validation.CheckedRows;
 import dev.millrace.validation.Columns;
@@ -27,15 +26,15 @@ final class Validation {
 
   private static final String ERRORS = "_errors";
 
-  private final ValidationConfig config;
+  private final BigDecimal maxRejected;
   private final Dataset<Row> rows;
   private final CheckedRows checked;
   private final RejectFiles files;
   private final @Nullable Sieve sieve;
   private @Nullable Tally tally;
 
-  Validation(ValidationConfig config, Dataset<Row> rows, CheckedRows checked, RejectFiles files) {
-    this.config = config;
+  Validation(BigDecimal maxRejected, Dataset<Row> rows, CheckedRows checked, RejectFiles files) {
+    this.maxRejected = maxRejected;
     this.rows = rows;
     this.checked = checked;
     this.files = files;
@@ -52,7 +51,7 @@ final class Validation {
     if (tally == null) {
       tally = sieve == null ? Tally.sum(List.of()) : sieve.finish();
     }
-    BigDecimal allowed = config.maxRejected().multiply(BigDecimal.valueOf(tally.read()));
+    BigDecimal allowed = maxRejected.multiply(BigDecimal.valueOf(tally.read()));
     if (tally.rejected() > ALWAYS_TOLERATED
         && BigDecimal.valueOf(tally.rejected()).compareTo(allowed) > 0) {
       throw new MillraceException(
@@ -62,7 +61,7 @@ final class Validation {
                   Words.count(tally.read(), "row"),
                   files.from().kind(),
                   files.dataset(),
-                  config.maxRejected().movePointRight(2).stripTrailingZeros().toPlainString()));
+                  maxRejected.movePointRight(2).stripTrailingZeros().toPlainString()));
     }
     return tally;
   }

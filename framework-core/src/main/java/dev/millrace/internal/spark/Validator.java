@@ -4,6 +4,7 @@ import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.ValidationConfig;
 import dev.millrace.internal.files.Manifest;
+import dev.millrace.internal.files.RejectFile;
 import dev.millrace.internal.files.Staging;
 import dev.millrace.internal.files.Stamp;
 import dev.millrace.internal.files.Target;
@@ -16,9 +17,12 @@ import dev.millrace.validation.Columns;
 import dev.millrace.validation.Masks;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,6 +34,7 @@ final class Validator {
   private final SparkEngine.Context context;
   private final Plan plan;
   private final Stamp stamp;
+  private final boolean lenient;
   private final List<Entry> entries = new ArrayList<>();
 
   private record Entry(
@@ -40,7 +45,9 @@ final class Validator {
       Staging staging,
       Validation validation) {}
 
-  Validator(SparkEngine.Context context, Plan plan, Stamp stamp) {
+  /** A lenient one lets any share of the rows be rejected. */
+  Validator(SparkEngine.Context context, Plan plan, Stamp stamp, boolean lenient) {
+    this.lenient = lenient;
     this.context = context;
     this.plan = plan;
     this.stamp = stamp;
@@ -55,7 +62,7 @@ final class Validator {
 
   /** One whose counts and rejects go nowhere. */
   Validator offTheRecord() {
-    return new Validator(context, plan, stamp);
+    return new Validator(context, plan, stamp, lenient);
   }
 
   /**
@@ -66,7 +73,8 @@ final class Validator {
       String name, ValidationConfig config, Dataset<Row> given, Provenance from, Frames frames) {
     String kind = from.kind();
     boolean hasRows = from.mayHaveRows();
-    List<Check> checks = checksOf(kind, name, config, Columns.data(given.schema()), hasRows);
+    List<Check> checks =
+        checksOf(kind, name, config, Columns.data(given.schema()), hasRows || lenient);
     Masks masks =
         config
             .masks()
@@ -83,8 +91,10 @@ final class Validator {
     Target target = new Target(context.storage(), plan.target(Plan.rejectsOf(name)));
     Staging staging = target.stage(Plan.rejectsOf(name), stamp);
     RejectFiles files =
-        new RejectFiles(context.storage(), staging.folder().toUri(), name, plan.id(), from, masks);
-    Validation validation = new Validation(config, rows, checked, files);
+        new RejectFiles(
+            context.storage(), staging.folder().toUri(), name, plan.origin(), from, masks);
+    Validation validation =
+        new Validation(lenient ? BigDecimal.ONE : config.maxRejected(), rows, checked, files);
     entries.add(new Entry(name, config, from, target, staging, validation));
     return validation;
   }
@@ -149,14 +159,14 @@ final class Validator {
   private Optional<Manifest> manifest(
       String name, ValidationConfig config, Target target, Staging staging, List<String> files)
       throws IOException {
-    List<String> expired = new ArrayList<>();
+    Set<String> expired = new TreeSet<>(plan.replaces(Plan.rejectsOf(name)));
     if (config.retention().isPresent()) {
       long oldest = plan.tick().began().minus(config.retention().get()).toEpochMilli();
       target
           .dataFiles("")
           .forEach(
               (file, status) -> {
-                if (RejectFiles.isOf(name, file) && status.getModificationTime() < oldest) {
+                if (RejectFile.isOf(name, file) && status.getModificationTime() < oldest) {
                   expired.add(file);
                 }
               });
@@ -165,7 +175,7 @@ final class Validator {
       return Optional.empty();
     }
     try {
-      return Optional.of(staging.seal(files, UnaryOperator.identity(), expired, null));
+      return Optional.of(staging.seal(files, UnaryOperator.identity(), List.copyOf(expired), null));
     } catch (FileNotFoundException e) {
       throw new MillraceException(
           "The executors wrote rejects under %s, but the driver does not see them. Set stateDir or rejects.path to a file system that all machines share."

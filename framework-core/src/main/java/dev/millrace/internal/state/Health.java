@@ -40,6 +40,11 @@ public record Health(
     return new Health(began, upToDate, upToDateCount, upstreams, null);
   }
 
+  /** After a run that went back to earlier input: dependent workflows have something to look at. */
+  public Health reworked() {
+    return new Health(served, upToDate, upToDateCount + 1, upstreams, failure);
+  }
+
   public Health failed(Instant at, String message) {
     Failure next = new Failure(at, StringUtils.abbreviate(message, MAX_MESSAGE));
     return new Health(served, upToDate, upToDateCount, upstreams, next);

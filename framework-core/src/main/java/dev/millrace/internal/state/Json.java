@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
@@ -36,7 +37,17 @@ public final class Json {
                   .addDeserializer(Instant.class, new InstantReader()))
           .build();
 
+  private static final ObjectMapper VIEWS =
+      JsonMapper.builder()
+          .addModule(new SimpleModule().addSerializer(Instant.class, ToStringSerializer.instance))
+          .build();
+
   private Json() {}
+
+  /** Any record as a script is shown it. It is not stored, and has no version. */
+  public static JsonNode view(Object value) {
+    return VIEWS.valueToTree(value);
+  }
 
   /** The record as it is stored. */
   public static byte[] bytes(Object record) {

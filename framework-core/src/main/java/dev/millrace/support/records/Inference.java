@@ -71,7 +71,7 @@ final class Inference {
     for (RecordTask.Part part : parts) {
       TypeEvidence.Judge judge = new TypeEvidence.Judge(part.layout().style(format.style()));
       try (RecordReader rows = part.layout().open(storage, part.file(), part.split(), all)) {
-        while (rows.next()) {
+        for (long read = 0; read < part.limit() && rows.next(); read++) {
           boolean whole = rows.problems().stream().noneMatch(problem -> problem.column() == null);
           for (int i = 0; whole && i < evidence.size(); i++) {
             if (evidence.get(i).isOpen()) {

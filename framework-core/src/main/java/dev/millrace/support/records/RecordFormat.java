@@ -37,6 +37,11 @@ public interface RecordFormat extends Serializable {
     return List.of();
   }
 
+  /** This format with a survey that looks at no more than so many records. */
+  default RecordFormat looking(long records) {
+    return this;
+  }
+
   /** What stands for null, beside an empty field. */
   default List<String> nullValues() {
     return List.of();

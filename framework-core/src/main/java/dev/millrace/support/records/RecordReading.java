@@ -25,9 +25,14 @@ import org.jspecify.annotations.Nullable;
  * @param declared null if the source is to have the columns of its files
  * @param inferred the columns to which earlier runs gave their types
  * @param masked the columns that each file must have, if none are declared
+ * @param limit the most records that are read of each file
  */
 public record RecordReading(
-    RecordFormat format, @Nullable StructType declared, StructType inferred, Set<String> masked)
+    RecordFormat format,
+    @Nullable StructType declared,
+    StructType inferred,
+    Set<String> masked,
+    long limit)
     implements FileReader.Reading {
   private static final long MIN_TASK_BYTES = 4 << 20;
   private static final long OPEN_COST_BYTES = 32 << 10;
@@ -36,12 +41,17 @@ public record RecordReading(
   private static final long COMPRESSION = 20;
 
   public RecordReading(RecordFormat format, @Nullable StructType declared) {
-    this(format, declared, new StructType(), Set.of());
+    this(format, declared, new StructType(), Set.of(), Long.MAX_VALUE);
   }
 
   @Override
   public FileReader.Reading masking(Set<String> columns) {
-    return new RecordReading(format, declared, inferred, columns);
+    return new RecordReading(format, declared, inferred, columns, limit);
+  }
+
+  /** A reading of only the start of each file, for a quick look. */
+  public RecordReading first(long records) {
+    return new RecordReading(format.looking(records), declared, inferred, masked, records);
   }
 
   @Override
@@ -54,13 +64,13 @@ public record RecordReading(
   @Override
   public Optional<FileReader.Reading> keeping(StructType earlier) {
     return format.infersTypes()
-        ? Optional.of(new RecordReading(format, null, earlier, masked))
+        ? Optional.of(new RecordReading(format, null, earlier, masked, limit))
         : Optional.empty();
   }
 
   @Override
   public FileReader.Scan read(SparkSession spark, Storage storage, List<InputFile> files) {
-    long taskBytes = taskBytes(spark, files);
+    long taskBytes = limit == Long.MAX_VALUE ? taskBytes(spark, files) : Long.MAX_VALUE;
     RecordFormat surveyor = format;
     List<RecordFormat.Layout> layouts =
         FileWork.map(
@@ -130,14 +140,14 @@ public record RecordReading(
     return Math.min(limit, Math.max(MIN_TASK_BYTES, total / tasks + 1));
   }
 
-  private static List<RecordTask> pack(
+  private List<RecordTask> pack(
       List<InputFile> files, List<RecordFormat.Layout> layouts, long taskBytes) {
     List<RecordTask> tasks = new ArrayList<>();
     List<RecordTask.Part> parts = new ArrayList<>();
     long bytes = 0;
     for (int i = 0; i < files.size(); i++) {
       for (RecordFormat.Split split : layouts.get(i).splits()) {
-        parts.add(new RecordTask.Part(files.get(i), layouts.get(i), split));
+        parts.add(new RecordTask.Part(files.get(i), layouts.get(i), split, limit));
         bytes += split.end() - split.start() + OPEN_COST_BYTES;
         if (bytes >= taskBytes) {
           tasks.add(new RecordTask(List.copyOf(parts)));

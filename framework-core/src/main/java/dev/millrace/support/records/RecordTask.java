@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The splits that one Spark task reads, in order. */
 record RecordTask(List<Part> parts) implements InputPartition {
-  record Part(InputFile file, RecordFormat.Layout layout, RecordFormat.Split split)
+  record Part(InputFile file, RecordFormat.Layout layout, RecordFormat.Split split, long limit)
       implements Serializable {}
 
   /** Reports each unread column as "file index:column". */
@@ -40,6 +40,7 @@ record RecordTask(List<Part> parts) implements InputPartition {
     private final Set<String> reported = new HashSet<>();
     private @Nullable InputFile file;
     private @Nullable RecordRow row;
+    private long left;
 
     Rows(Factory factory, Iterator<Part> parts) {
       this.factory = factory;
@@ -78,7 +79,7 @@ record RecordTask(List<Part> parts) implements InputPartition {
 
     private boolean advance(RecordRow current) {
       try {
-        return current.advance();
+        return left-- > 0 && current.advance();
       } catch (IOException | RuntimeException e) {
         throw BadFileException.of(requireNonNull(file).uri(), e);
       }
@@ -86,6 +87,7 @@ record RecordTask(List<Part> parts) implements InputPartition {
 
     private RecordRow open(Part part) {
       file = part.file();
+      left = part.limit();
       StructType schema = factory.schema();
       try {
         RecordReader reader =

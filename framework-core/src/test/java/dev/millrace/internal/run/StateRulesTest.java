@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.millrace.RunReport;
 import dev.millrace.internal.admin.RunRepairs;
-import dev.millrace.internal.admin.Status;
 import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.inspect.Status;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.testing.AfterOneRun;

@@ -7,8 +7,10 @@ import dev.millrace.readers.chars.TextMessages;
 import dev.millrace.readers.chars.TextOptions;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -43,5 +45,10 @@ public final class CsvMessages extends TextMessages {
     Cells cells = layout.cells(schema);
     return text ->
         new CsvRecords(layout, new CsvScanner(dialect, LineWindow.of(text), 1), binding, cells);
+  }
+
+  @Override
+  public Optional<TextStyle> style() {
+    return Optional.of(format.style());
   }
 }

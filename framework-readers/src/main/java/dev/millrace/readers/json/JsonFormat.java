@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's settings for JSON.
  *
- * @param infer whether the columns are to be found by reading each file
+ * @param infer from how many of each file's records the columns are to be found
  */
-record JsonFormat(String charset, TextStyle style, boolean infer) implements RecordFormat {
+record JsonFormat(String charset, TextStyle style, long infer) implements RecordFormat {
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     boolean lines =
         JsonLines.suit(() -> new TextInput(storage, file, Split.whole(file), charset), file.uri());
     JsonShape shape = new JsonShape();
-    if (infer) {
+    if (infer > 0) {
       try (JsonValues values = values(storage, file, Split.whole(file), lines)) {
-        while (values.next()) {
+        for (long read = 0; read < infer && values.next(); read++) {
           shape.add(values.value());
           if (shape.columns() > TextInput.MAX_COLUMNS) {
             throw TextInput.tooWide(file.uri());
@@ -39,6 +39,11 @@ record JsonFormat(String charset, TextStyle style, boolean infer) implements Rec
     List<Split> splits =
         lines ? Splitter.byLines(storage, file, charset, 1, splitSize) : List.of(Split.whole(file));
     return new JsonLayout(this, lines, shape.ofFile(), splits);
+  }
+
+  @Override
+  public RecordFormat looking(long records) {
+    return new JsonFormat(charset, style, Math.min(infer, records));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.millrace.spi.Settings;
 import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -27,5 +28,10 @@ public final class JsonMessages extends TextMessages {
   protected TextDecoder openText(StructType schema) {
     NodeRecords records = new NodeRecords(schema, style);
     return text -> records.of(JsonValues.rowsOf(text), () -> text);
+  }
+
+  @Override
+  public Optional<TextStyle> style() {
+    return Optional.of(style);
   }
 }

@@ -36,7 +36,9 @@ public final class JsonReader implements FileReader {
     TextStyle style = TextOptions.style(settings, zone);
     requireHeld(settings, schema, style);
     return new RecordReading(
-        new JsonFormat(settings.get(TextOptions.CHARSET), style, schema == null), schema);
+        new JsonFormat(
+            settings.get(TextOptions.CHARSET), style, schema == null ? Long.MAX_VALUE : 0),
+        schema);
   }
 
   /** Records a problem if JSON cannot hold a declared column. */

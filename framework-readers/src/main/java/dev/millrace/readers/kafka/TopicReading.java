@@ -72,6 +72,11 @@ final class TopicReading implements Source.Connection {
   }
 
   @Override
+  public Optional<TextStyle> style() {
+    return values.choose().format().style();
+  }
+
+  @Override
   public Source.Extent extent() {
     TopicDescription topic = describe();
     Map<Integer, Long> first = brokers.offsets(topic, OffsetSpec.earliest(), isolation);

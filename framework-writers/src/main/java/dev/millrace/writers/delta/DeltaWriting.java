@@ -90,6 +90,11 @@ final class DeltaWriting implements Sink.Connection {
   }
 
   @Override
+  public List<String> partitionBy() {
+    return rules.partitionBy();
+  }
+
+  @Override
   public Dataset<Row> prepare(Dataset<Row> rows) {
     Map<String, String> target = target();
     StructType held =

@@ -111,6 +111,17 @@ final class TopicWriting implements Sink.Connection {
   }
 
   @Override
+  public String guarantee() {
+    return "exactly once, for readers with read_committed";
+  }
+
+  /** Reading the mark would fence the producer of a running driver. */
+  @Override
+  public void rehearse(Dataset<Row> noRows) {
+    brokers.describe(requireNonNull(target.get(TOPIC)));
+  }
+
+  @Override
   public Optional<Sink.Receipt> receipt(Map<String, String> where) {
     return with(where, "read the mark of", Courier::mark);
   }

@@ -1,16 +1,13 @@
-package dev.millrace.internal.admin;
+package dev.millrace.internal.inspect;
 
-import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
 import dev.millrace.internal.driver.Upstreams;
 import dev.millrace.internal.files.Ledger;
-import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Decision;
 import dev.millrace.internal.run.StreamMarks;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
-import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.WorkflowState;
@@ -18,7 +15,6 @@ import dev.millrace.spi.Range;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,40 +26,27 @@ import org.apache.hadoop.fs.Path;
 /** Describes a workflow's state for people. It takes no lease and changes nothing. */
 public final class Status {
   private final Workflow workflow;
-  private final StateStore store;
+  private final Standing standing;
   private final List<String> lines = new ArrayList<>();
 
-  private Status(Workflow workflow, StateStore store) {
+  private Status(Workflow workflow, Standing standing) {
     this.workflow = workflow;
-    this.store = store;
+    this.standing = standing;
   }
 
   /** The lines of {@code millrace status}. */
   public static List<String> of(Workflow workflow, StateStore store) {
-    Optional<WorkflowState> state = Lease.peek(store, workflow.name());
-    while (true) {
-      try {
-        return new Status(workflow, store).describe(state);
-      } catch (MillraceException e) {
-        // A running driver may have deleted a file since the record was read.
-        Optional<WorkflowState> again = Lease.peek(store, workflow.name());
-        if (again.equals(state)) {
-          throw e;
-        }
-        state = again;
-      }
-    }
+    return Standing.reading(
+        workflow,
+        store,
+        state -> new Status(workflow, Standing.of(workflow, store, state)).describe());
   }
 
-  private List<String> describe(Optional<WorkflowState> found) {
-    lines.add(workflow.name() + "  env " + workflow.environment());
-    Optional<String> owner = store.owner(workflow.name());
+  private List<String> describe() {
+    lines.add(workflow.name() + "  " + standing.condition() + "  env " + workflow.environment());
+    Optional<String> owner = Optional.ofNullable(standing.owner());
     line("driver", owner.orElse("none"));
-    if (found.isEmpty()) {
-      line("last run", "none yet");
-      return lines;
-    }
-    WorkflowState state = found.get();
+    WorkflowState state = standing.state();
     if (state.identity().lost()) {
       line("state", "lost; nothing runs until \"millrace state reset\"");
     }
@@ -71,23 +54,26 @@ public final class Status {
     if (state.current() != null) {
       line("run " + state.current().id(), phase(state.current(), owner.isPresent()));
     }
+    if (standing.nextRun() != null) {
+      line(
+          "next run",
+          Words.time(standing.nextRun()) + (owner.isPresent() ? "" : ", once a driver runs"));
+    }
     Health health = state.health();
     if (health.upToDate() != null) {
-      line("up to date", "as of " + time(health.upToDate()));
+      line("up to date", "as of " + Words.time(health.upToDate()));
     }
     if (health.failure() != null) {
-      line("failed", time(health.failure().at()));
+      line("failed", Words.time(health.failure().at()));
       health.failure().message().lines().forEach(text -> line("", text));
     }
-    Upstreams upstreams =
-        Upstreams.look(
-            store, workflow.config().dependencies().workflows(), health, Optional.empty());
-    if (!upstreams.waiting().isEmpty()) {
-      line("waits for", upstreams.reasons());
+    if (!standing.waitsFor().isEmpty()) {
+      line("waits for", Upstreams.reasons(standing.waitsFor()));
     }
     state.committed().positions().forEach(this::source);
-    workflow
-        .lastDecision(state)
+    standing.backlog().forEach(it -> line("backlog", it.source() + ": " + it.summary()));
+    standing
+        .decision()
         .map(Decision::stream)
         .ifPresent(marks -> marks.queries().forEach(this::query));
     return lines;
@@ -99,23 +85,20 @@ public final class Status {
         "keeps state"
             + (query.watermark().equals(Instant.EPOCH)
                 ? ""
-                : "; watermark " + time(query.watermark())));
+                : "; watermark " + Words.time(query.watermark())));
   }
 
   /** The offsets are shown even if the brokers cannot say how far they lag. */
   private void offsets(String name, Position position, Position.Offsets offsets) {
-    Map<Integer, Range> lag = new TreeMap<>();
-    String summary = "";
-    try {
-      for (OffsetSource source : workflow.incrementalTopics()) {
-        if (source.name().equals(name)) {
-          lag.putAll(source.lag(position));
-          summary = ", lag " + Words.number(lag.values().stream().mapToLong(Range::size).sum());
-        }
-      }
-    } catch (MillraceException e) {
-      summary = ", lag unknown. " + e.getMessage();
-    }
+    Optional<Backlog> backlog =
+        standing.backlog().stream().filter(it -> it.source().equals(name)).findFirst();
+    Map<Integer, Range> lag = backlog.map(Backlog::offsets).orElse(Map.of());
+    String summary =
+        backlog
+            .map(
+                it ->
+                    it.waiting() == null ? ", lag unknown" : ", lag " + Words.number(it.waiting()))
+            .orElse("");
     line("source " + name, position.location() + summary);
     Map<Integer, Long> next = new TreeMap<>(offsets.next());
     lag.forEach((partition, range) -> next.putIfAbsent(partition, range.from()));
@@ -137,12 +120,11 @@ public final class Status {
     if (state.owed() != null) {
       line("onSuccess", "is still to be done for run " + state.owed());
     }
-    String file = state.committed().decision();
-    if (file == null) {
+    if (standing.decision().isEmpty()) {
       line("last run", "none yet");
       return;
     }
-    Decision decision = workflow.files().read(file, Decision.class);
+    Decision decision = standing.decision().get();
     RunReport report = decision.report();
     long read =
         report.datasets().stream()
@@ -155,7 +137,7 @@ public final class Status {
         "%s, at %s: %s read, %s rejected"
             .formatted(
                 report.run(),
-                time(decision.at()),
+                Words.time(decision.at()),
                 Words.count(read, "row"),
                 Words.number(rejected)));
   }
@@ -168,7 +150,7 @@ public final class Status {
     if (position.cursor() != null
         && position.cursor().seenAt() == null
         && position.cursor().seen() != null) {
-      line("source " + name, "last changed before " + time(position.lastNew()));
+      line("source " + name, "last changed before " + Words.time(position.lastNew()));
       return;
     }
     if (position.cursor() != null) {
@@ -195,10 +177,6 @@ public final class Status {
       case ROLLED_BACK -> "failed after it began to persist; it is tried again with the same input";
       case DECIDED -> "decided; it must be published before anything new is read";
     };
-  }
-
-  private static String time(Instant instant) {
-    return instant.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
   private void line(String label, String text) {

@@ -1,0 +1,97 @@
+package dev.millrace.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LateFilesTest extends InProject {
+  private static final Path EXAMPLE = Project.ROOT.resolve("examples/totals");
+
+  @BeforeEach
+  void runTheExample() throws IOException {
+    for (String file : List.of("in/day=2024-03-01/evening.csv", "in/day=2024-03-02/evening.csv")) {
+      project.write(file, Files.readString(EXAMPLE.resolve(file)));
+    }
+    configure("");
+  }
+
+  @Test
+  void lateFileGivesOneRowWithTheNewTotalAndOnlyItsDayIsRead() throws IOException {
+    project.run().succeeded();
+    assertThat(totals()).containsExactly("1000.00", "750.00");
+
+    assertThat(deliverLate().succeeded().out()).contains("2 files   3 read");
+    assertThat(totals()).containsExactly("1050.00", "750.00");
+    assertThat(project.run().succeeded().out()).contains("nothing new");
+
+    Files.delete(project.folder.resolve("in/day=2024-03-01/evening.csv"));
+    project.write("in/day=2024-03-02/evening.csv", "shop,amount\nHarbour,x");
+    assertThat(project.run().succeeded().out())
+        .contains("no longer have day=2024-03-01/evening.csv");
+    assertThat(totals()).containsExactly("50.00");
+    assertThat(project.run().succeeded().out()).contains("nothing new");
+  }
+
+  @Test
+  void archivedDayKeepsItsTotalAndALateFileForItStopsTheRun() throws IOException {
+    project.run().succeeded();
+    PathUtils.deleteDirectory(project.folder.resolve("in/day=2024-03-01"));
+    assertThat(project.run().succeeded().out()).contains("nothing new");
+    assertThat(project.run("--redo").failedWith(1)).contains("is gone");
+
+    assertThat(deliverLate().failedWith(1))
+        .contains("has lost day=2024-03-01/evening.csv", "Put them back");
+    assertThat(totals()).containsExactly("1000.00", "750.00");
+
+    runTheExample();
+    project.run().succeeded();
+    assertThat(totals()).containsExactly("1050.00", "750.00");
+  }
+
+  @Test
+  void foldersThatAreFinerThanTheOutputsOrSayNothingStillGiveWholeTotals() throws IOException {
+    PathUtils.deleteDirectory(project.folder.resolve("in"));
+    project.write("in/day=2024-03-01/hour=1/a.csv", "shop,amount\na,1").run().succeeded();
+    project.write("in/day=2024-03-01/hour=2/a.csv", "shop,amount\na,2").run().succeeded();
+    assertThat(totals()).containsExactly("3.00");
+
+    assertThat(
+            project.write("in/flat.csv", "shop,amount,day\na,4,2024-03-01").run().succeeded().out())
+        .contains("it is read whole");
+    assertThat(totals()).containsExactly("7.00");
+  }
+
+  @Test
+  void modesThatWouldRepeatOrEraseRowsAreRefused() throws IOException {
+    assertThat(configure("outputs.totals.mode = append").run().failedWith(2))
+        .contains("appending would repeat rows");
+    assertThat(configure("outputs.totals.mode = replace").run().failedWith(2))
+        .contains("would erase");
+    assertThat(configure("sources.sales.incremental = true").run().failedWith(2))
+        .contains("incremental = partitions or false");
+    assertThat(configure("sources.sales.incremental = partition").run().failedWith(2))
+        .contains("true, false or partitions");
+  }
+
+  private Project configure(String more) throws IOException {
+    return project.workflow(Files.readString(EXAMPLE.resolve("totals.conf")) + more);
+  }
+
+  private Project.Outcome deliverLate() throws IOException {
+    return project
+        .write(
+            "in/day=2024-03-01/late.csv",
+            Files.readString(EXAMPLE.resolve("later/day=2024-03-01/late.csv")))
+        .run();
+  }
+
+  private List<String> totals() {
+    return project.lines("out/totals").stream().filter(line -> !line.equals("total")).toList();
+  }
+}

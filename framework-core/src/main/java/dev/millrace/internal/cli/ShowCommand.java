@@ -1,0 +1,92 @@
+package dev.millrace.internal.cli;
+
+import dev.millrace.RunReport;
+import dev.millrace.internal.Application;
+import dev.millrace.internal.inspect.Preview;
+import dev.millrace.support.Words;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace show}. */
+@Command(
+    name = "show",
+    description =
+        "Shows a dataset's first rows, as today's code makes them from the newest input. It changes"
+            + " nothing.")
+final class ShowCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin private Subject subject = new Subject();
+
+  @Parameters(
+      index = "0",
+      paramLabel = "DATASET",
+      description = "A source, a transaction or an output; or NAME_rejected.")
+  private String dataset = "";
+
+  @Parameters(
+      index = "1..*",
+      paramLabel = "name=value",
+      description = "Values for $${name} and {{name}} in the config.")
+  private List<String> arguments = new ArrayList<>();
+
+  @Option(names = "--limit", paramLabel = "N", description = "How many rows; by default 10.")
+  private int limit = 10;
+
+  @Option(names = "--all", description = "Reads all of the newest input, not a sample of it.")
+  private boolean all;
+
+  ShowCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    int rows = ConfigOptions.limit(limit);
+    try (Application application =
+        subject.config.loadWithClasses(subject.config.one(), arguments)) {
+      Preview preview = Preview.of(application, application.workflows().get(0), dataset, rows, all);
+      subject.print(terminal, preview, () -> lines(preview));
+    }
+    return 0;
+  }
+
+  private static List<String> lines(Preview preview) {
+    List<List<@Nullable String>> rows = new ArrayList<>();
+    rows.add(new ArrayList<>(preview.columns().stream().map(Preview.Field::name).toList()));
+    rows.add(new ArrayList<>(preview.columns().stream().map(Preview.Field::type).toList()));
+    rows.addAll(preview.rows());
+    List<String> lines = new ArrayList<>(Table.of("", rows));
+    lines.add(
+        2, "-".repeat(Math.min(100, lines.stream().mapToInt(String::length).max().orElse(0))));
+    lines.add("");
+    lines.add(
+        (preview.more() ? "The first " : "")
+            + Words.count(preview.rows().size(), "row")
+            + " of "
+            + preview.dataset()
+            + ", from");
+    for (RunReport.Counts counts : preview.counts()) {
+      lines.add(
+          "  %s %s   %s%s read   %s rejected"
+              .formatted(
+                  counts.kind(),
+                  counts.name(),
+                  Optional.ofNullable(preview.inputs().get(counts.name()))
+                      .map(it -> it + "   ")
+                      .orElse(""),
+                  Words.number(counts.read()),
+                  Words.number(counts.rejected())));
+      Summary.reasons(counts.reasons()).forEach(reason -> lines.add("    " + reason));
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.millrace.internal.files;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Tells from their names which files a backfill has replaced. A run's files start with a stem, such
+ * as {@code part-5}; when run 9 does that run again, its files start with {@code part-5-redo9}.
+ */
+public final class Redos {
+  private static final Pattern REDONE =
+      Pattern.compile("(?:.*/)?([^/]*[0-9])-redo([0-9]{1,18})-[^/]*");
+
+  private final Map<String, Long> latest = new HashMap<>();
+
+  /** Takes note of these files, by their paths. */
+  Redos(Stream<FileEntry> files) {
+    files
+        .map(file -> REDONE.matcher(file.name()))
+        .filter(Matcher::matches)
+        .forEach(name -> latest.merge(name.group(1), Long.parseLong(name.group(2)), Math::max));
+  }
+
+  /** What follows the stem in the names that a run gives when it does another again. */
+  public static String infix(long run) {
+    return "-redo" + run;
+  }
+
+  /** The run whose input a file of an output comes from; 0 if its name does not tell. */
+  public static long originOf(String path, String prefix) {
+    Matcher name =
+        Pattern.compile(Pattern.quote(prefix) + "([1-9][0-9]{0,17})-.*").matcher(nameOf(path));
+    return name.matches() ? Long.parseLong(name.group(1)) : 0;
+  }
+
+  boolean isEmpty() {
+    return latest.isEmpty();
+  }
+
+  /** Whether one of the noted files has taken this one's place. */
+  boolean replaced(FileEntry file) {
+    String name = nameOf(file.name());
+    Matcher redone = REDONE.matcher(name);
+    long own = redone.matches() ? Long.parseLong(redone.group(2)) : 0;
+    return IntStream.range(0, name.length())
+        .filter(i -> name.charAt(i) == '-')
+        .anyMatch(end -> latest.getOrDefault(name.substring(0, end), 0L) > own);
+  }
+
+  private static String nameOf(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+}

@@ -1,0 +1,55 @@
+package dev.millrace.internal.files;
+
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * One published file of rejects.
+ *
+ * @param run the run whose input its rows come from
+ */
+public record RejectFile(String dataset, long run, Path path, long length) {
+  private static final String SUFFIX = ".jsonl";
+
+  /** A name that no other file has. */
+  public static String newName(String dataset, long run, int partition) {
+    return String.format(
+        Locale.ROOT, "%s-%d-%05d-%s%s", dataset, run, partition, UUID.randomUUID(), SUFFIX);
+  }
+
+  /** A dataset's files in a folder, newest run first. */
+  public static List<RejectFile> in(Storage storage, Path folder, String dataset)
+      throws IOException {
+    Pattern form = form(dataset);
+    List<RejectFile> files = new ArrayList<>();
+    for (FileStatus file : storage.list(folder)) {
+      Matcher name = form.matcher(file.getPath().getName());
+      if (name.matches()) {
+        files.add(
+            new RejectFile(dataset, Long.parseLong(name.group(1)), file.getPath(), file.getLen()));
+      }
+    }
+    files.sort(
+        Comparator.comparingLong(RejectFile::run).reversed().thenComparing(RejectFile::path));
+    return files;
+  }
+
+  /** Whether a file in a folder of rejects is one of this dataset's. */
+  public static boolean isOf(String dataset, String file) {
+    return form(dataset).matcher(file).matches();
+  }
+
+  private static Pattern form(String dataset) {
+    return Pattern.compile(
+        Pattern.quote(dataset) + "-([0-9]{1,18})-[0-9]{5,}-[0-9a-f-]{36}" + Pattern.quote(SUFFIX));
+  }
+}

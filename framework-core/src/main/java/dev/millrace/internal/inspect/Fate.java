@@ -1,0 +1,153 @@
+package dev.millrace.internal.inspect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.FileSelection;
+import dev.millrace.internal.files.FileSource;
+import dev.millrace.internal.files.Ledger;
+import dev.millrace.internal.files.SourcePath;
+import dev.millrace.internal.run.Positions;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.state.Health;
+import dev.millrace.internal.state.Position;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one file in one source.
+ *
+ * @param source null if the file is under the path of none
+ * @param run the run that last read it
+ * @param answer in words
+ */
+public record Fate(
+    String workflow, @Nullable String source, String file, @Nullable Long run, String answer) {
+  /** The file is a path, or a name below a source's folder. */
+  public static List<Fate> of(Workflow workflow, WorkflowState state, String file) {
+    List<Fate> fates = new ArrayList<>();
+    for (FileSource source : workflow.sources()) {
+      try {
+        SourcePath path = source.path(workflow.nextVariables(state, workflow.time().now()));
+        Position position =
+            Positions.of(source, path, state.committed().positions(), workflow.time().now());
+        new Inquiry(workflow, state, source, path, position).about(file).ifPresent(fates::add);
+      } catch (IOException | IllegalArgumentException e) {
+        throw new MillraceException(
+            "Cannot look at %s (%s). Check the path.".formatted(file, Failures.describe(e)), e);
+      }
+    }
+    String paths =
+        workflow.sources().stream().map(it -> it.selection().path()).collect(joining(", "));
+    return fates.isEmpty()
+        ? List.of(
+            new Fate(
+                workflow.name(),
+                null,
+                file,
+                null,
+                "not read: no source has such a file"
+                    + (paths.isEmpty() ? "" : "; they read " + paths)))
+        : fates;
+  }
+
+  private record Inquiry(
+      Workflow workflow,
+      WorkflowState state,
+      FileSource source,
+      SourcePath path,
+      Position position) {
+    Optional<Fate> about(String given) throws IOException {
+      Storage storage = workflow.storage();
+      boolean isFile = storage.stat(path.base()).filter(FileStatus::isFile).isPresent();
+      Path folder = isFile ? path.base().getParent() : path.base();
+      String name =
+          storage
+              .qualify(given.contains(":/") || given.startsWith("/") ? given : "./" + given)
+              .toString()
+              .replaceFirst("^" + Pattern.quote(folder + "/"), "");
+      name = name.contains(":/") ? given : name;
+      Path file = Storage.child(folder, name);
+      if ((isFile && !file.equals(path.base()))
+          || name.startsWith("/")
+          || name.contains(":/")
+          || !file.toString().startsWith(folder + "/")) {
+        return Optional.empty();
+      }
+      Optional<FileStatus> there = storage.stat(file);
+      Optional<Ledger.Entry> entry = source.entry(position, name);
+      if (entry.isEmpty() && there.isEmpty()) {
+        return Optional.empty();
+      }
+      String answer =
+          entry.isPresent() ? read(entry.get(), there) : "not read: " + unread(name, there.get());
+      return Optional.of(
+          new Fate(
+              workflow.name(),
+              source.name(),
+              Storage.display(file),
+              entry.map(Ledger.Entry::run).filter(run -> run > 0).orElse(null),
+              answer));
+    }
+
+    private String read(Ledger.Entry entry, Optional<FileStatus> there) {
+      String how =
+          entry.run() == 0
+              ? "not read: it was marked as read by a state command"
+              : "read in run "
+                  + entry.run()
+                  + workflow.journal().lines().stream()
+                      .filter(line -> line.origin() == entry.run())
+                      .map(
+                          line ->
+                              " of "
+                                  + Words.time(line.time())
+                                  + (line.run() == line.origin()
+                                      ? ""
+                                      : ", which run " + line.run() + " went back to"))
+                      .collect(joining());
+      if (there.isEmpty()) {
+        return how + "; it is gone now";
+      }
+      boolean same =
+          there.get().getLen() == entry.file().size()
+              && there.get().getModificationTime() == entry.file().modified();
+      return same ? how : how + "; its size or time has changed since";
+    }
+
+    private String unread(String name, FileStatus file) throws IOException {
+      Optional<String> reason = source.whyNotReady(path, name, file);
+      if (reason.isPresent()) {
+        return reason.get();
+      }
+      if (!source.selection().incremental()) {
+        return "no run is on record, because source \"%s\" is read whole each time"
+            .formatted(source.name());
+      }
+      Health.Failure failure = state.health().failure();
+      if (failure != null) {
+        return "it waits, because the last run failed: " + failure.message();
+      }
+      // A file that is held, or has no date or a later one, is named in a note.
+      return workflow.history().latest(1).stream()
+          .flatMap(it -> it.report().notes().stream())
+          .filter(note -> note.startsWith("source " + source.name() + ":") && note.contains(name))
+          .findFirst()
+          .orElse(
+              "it waits for the next run"
+                  + (source.selection().onBadFile() == FileSelection.OnBadFile.HOLD
+                      ? ", or is held because it cannot be read"
+                      : ""));
+    }
+  }
+}

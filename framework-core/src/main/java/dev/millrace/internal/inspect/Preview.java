@@ -1,0 +1,126 @@
+package dev.millrace.internal.inspect;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.Application;
+import dev.millrace.internal.config.Datasets;
+import dev.millrace.internal.config.Outlet;
+import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.spark.Rehearsal;
+import dev.millrace.support.Names;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first rows of a dataset, as today's code makes them from the newest input.
+ *
+ * @param rows each value as text
+ * @param more whether the dataset has further rows
+ * @param inputs what was read of each source
+ * @param counts of the validated datasets that it is made from
+ */
+public record Preview(
+    String dataset,
+    List<Field> columns,
+    List<List<@Nullable String>> rows,
+    boolean more,
+    Map<String, String> inputs,
+    List<RunReport.Counts> counts) {
+  /** A column, with its type as a schema would declare it. */
+  public record Field(String name, String type) {
+    static List<Field> of(StructType schema) {
+      return Arrays.stream(schema.fields())
+          .map(it -> new Field(it.name(), it.dataType().catalogString().replace("bigint", "long")))
+          .toList();
+    }
+  }
+
+  /**
+   * Runs the transactions that the dataset needs.
+   *
+   * @param name a dataset or an output
+   * @param all whether to read all of that input, however long it takes
+   */
+  public static Preview of(
+      Application application, Workflow workflow, String name, int limit, boolean all)
+      throws IOException {
+    WorkflowConfig config = workflow.config();
+    String dataset = resolve(config, name);
+    Set<String> needed = new HashSet<>(Set.of(dataset));
+    Deque<TransactionConfig> steps = new ArrayDeque<>();
+    for (int i = config.transactions().size() - 1; i >= 0; i--) {
+      TransactionConfig transaction = config.transactions().get(i);
+      if (needed.stream().anyMatch(it -> Datasets.isOf(transaction.name(), it))) {
+        needed.addAll(transaction.inputs());
+        steps.push(transaction);
+      }
+    }
+    application.startUp();
+    try (Sample sample =
+        Standing.reading(
+            workflow,
+            application.store(),
+            state ->
+                new Sample(
+                    application, workflow, state, all ? Sample.Extent.ALL : Sample.Extent.SOME))) {
+      Map<String, String> inputs = new LinkedHashMap<>();
+      for (SourceConfig source : config.sources()) {
+        if (needed.stream().anyMatch(source::gives)) {
+          inputs.put(source.name(), sample.read(source));
+        }
+      }
+      Rehearsal rehearsal = sample.rehearsal();
+      steps.forEach(step -> rehearsal.run(step, true));
+      List<List<@Nullable String>> rows = rehearsal.head(dataset, limit + 1);
+      return new Preview(
+          dataset,
+          Field.of(rehearsal.schema(dataset).orElseThrow()),
+          rows.subList(0, Math.min(limit, rows.size())),
+          rows.size() > limit,
+          inputs,
+          rehearsal.counts());
+    }
+  }
+
+  /** The names that can be shown. */
+  public static List<String> names(WorkflowConfig config) {
+    List<String> names = new ArrayList<>();
+    config.sources().forEach(it -> names.add(it.name()));
+    config.transactions().forEach(it -> names.add(it.name()));
+    config
+        .validations()
+        .keySet()
+        .forEach(it -> names.addAll(List.of(it + Datasets.REJECTED, it + Datasets.ALL)));
+    return names;
+  }
+
+  private static String resolve(WorkflowConfig config, String name) {
+    return names(config).stream()
+        .filter(name::equalsIgnoreCase)
+        .findFirst()
+        .or(
+            () ->
+                config.outlets().stream()
+                    .filter(it -> it.name().equalsIgnoreCase(name))
+                    .map(Outlet::from)
+                    .findFirst())
+        .orElseThrow(
+            () ->
+                new InvalidConfigException(
+                    "Workflow \"%s\" has no dataset \"%s\". %s"
+                        .formatted(config.name(), name, Names.suggest(name, names(config)))));
+  }
+}

@@ -1,0 +1,124 @@
+package dev.millrace.internal.inspect;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.driver.Upstreams;
+import dev.millrace.internal.run.Decision;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.state.CurrentRun;
+import dev.millrace.internal.state.Health;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.StateStore;
+import dev.millrace.internal.state.WorkflowState;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a workflow stands.
+ *
+ * @param condition "new", "running", "failed", "waiting", "behind" or "ok"
+ * @param owner the driver that holds its lease
+ * @param lastSuccess when its last run was decided
+ * @param upToDate when its last tick that left nothing waiting began
+ * @param nextRun when its schedule has the next tick; it needs a driver
+ * @param waitsFor each upstream that holds it back, with the reason
+ */
+public record Standing(
+    String workflow,
+    String environment,
+    String condition,
+    @Nullable String owner,
+    @Nullable RunReport lastRun,
+    @Nullable Instant lastSuccess,
+    @Nullable Instant upToDate,
+    @Nullable Instant nextRun,
+    Health.@Nullable Failure failure,
+    List<String> upstreams,
+    Map<String, String> waitsFor,
+    List<Backlog> backlog,
+    @JsonIgnore WorkflowState state,
+    @JsonIgnore Optional<Decision> decision) {
+
+  /** It takes no lease. */
+  public static Standing of(Workflow workflow, StateStore store) {
+    return reading(workflow, store, state -> of(workflow, store, state));
+  }
+
+  /** Looks at the state, and again if a running driver has deleted one of its files meanwhile. */
+  public static <T> T reading(
+      Workflow workflow, StateStore store, Function<WorkflowState, T> look) {
+    Optional<WorkflowState> state = Lease.peek(store, workflow.name());
+    while (true) {
+      try {
+        return look.apply(
+            state.orElseGet(
+                () -> WorkflowState.fresh(0, 0, 0, workflow.files().highestEpoch() > 0)));
+      } catch (MillraceException e) {
+        Optional<WorkflowState> again = Lease.peek(store, workflow.name());
+        if (again.equals(state)) {
+          throw e;
+        }
+        state = again;
+      }
+    }
+  }
+
+  static Standing of(Workflow workflow, StateStore store, WorkflowState state) {
+    Optional<String> owner = store.owner(workflow.name());
+    Optional<Decision> last = workflow.lastDecision(state);
+    Health health = state.health();
+    List<String> upstreams = workflow.config().dependencies().workflows();
+    Map<String, String> waitsFor =
+        Upstreams.look(store, upstreams, health, Optional.empty()).waiting();
+    List<Backlog> backlog = Backlog.of(workflow, state);
+    Instant now = workflow.time().now();
+    Instant next =
+        workflow
+            .config()
+            .timing()
+            .schedule()
+            .map(
+                it ->
+                    health.served() == null || it.isByCalendar()
+                        ? it.first(now, Optional.ofNullable(health.served()))
+                        : it.after(health.served()))
+            .orElse(null);
+    String condition;
+    if (state.current() != null
+        && owner.isPresent()
+        && state.current().phase() == CurrentRun.Phase.PLANNED) {
+      condition = "running";
+    } else if (health.failure() != null
+        || state.identity().lost()
+        || (state.current() != null && owner.isEmpty())) {
+      condition = "failed";
+    } else if (health.served() == null) {
+      condition = "new";
+    } else if (backlog.stream().anyMatch(it -> !Objects.equals(it.waiting(), 0L))) {
+      condition = waitsFor.isEmpty() ? "behind" : "waiting";
+    } else {
+      condition = "ok";
+    }
+    return new Standing(
+        workflow.name(),
+        workflow.environment(),
+        condition,
+        owner.orElse(null),
+        last.map(Decision::report).orElse(null),
+        last.map(Decision::at).orElse(null),
+        health.upToDate(),
+        next,
+        health.failure(),
+        upstreams,
+        waitsFor,
+        backlog,
+        state,
+        last);
+  }
+}

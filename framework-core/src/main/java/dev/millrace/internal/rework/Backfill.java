@@ -1,0 +1,212 @@
+package dev.millrace.internal.rework;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Outlet;
+import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.SinkConfig;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.files.Redos;
+import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Agenda;
+import dev.millrace.internal.run.Inputs;
+import dev.millrace.internal.run.Journal;
+import dev.millrace.internal.run.Plan;
+import dev.millrace.internal.run.Rework;
+import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.Sink;
+import dev.millrace.spi.Values;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.apache.hadoop.fs.Path;
+
+/** Works out how to replace the results of earlier runs with those of today's code. */
+public final class Backfill {
+  private final Workflow workflow;
+  private final WorkflowState state;
+  private final Spared spared;
+  private final List<Journal.Line> lines;
+  private final Set<String> notes = new LinkedHashSet<>();
+
+  /** The names are those of the outputs and transactions to leave alone. */
+  public Backfill(Workflow workflow, WorkflowState state, Set<String> without) {
+    if (workflow.config().isStream() || workflow.config().needsNoSpark()) {
+      throw new InvalidConfigException(
+          "Workflow \"%s\" %s, so it keeps no runs to do again. %s."
+              .formatted(
+                  workflow.name(),
+                  workflow.config().isStream() ? "is a stream" : "has only tasks",
+                  workflow.config().isStream()
+                      ? "Read its input once more with a batch workflow"
+                      : "Run it with --time"));
+    }
+    this.workflow = workflow;
+    this.state = state;
+    this.spared = new Spared(workflow.config(), "backfill", without);
+    this.lines = workflow.journal().lines();
+  }
+
+  /** For the last run. */
+  public Agenda ofLast() {
+    return of(line -> line.origin() == last());
+  }
+
+  /** For the chosen runs, oldest first. It refuses at once all that cannot be done. */
+  public Agenda of(Predicate<Journal.Line> chosen) {
+    List<Journal.Line> runs = lines.stream().filter(chosen).toList();
+    if (runs.isEmpty()) {
+      throw new MillraceException(
+          lines.isEmpty()
+              ? "The journal of \"%s\" has no run, so there is none to do again. Run the workflow first."
+                  .formatted(workflow.name())
+              : "No run was chosen. The journal has runs %s to %s, with times from %s to %s. Choose among those; backfillWindow says how long they are kept."
+                  .formatted(
+                      lines.get(0).origin(),
+                      last(),
+                      lines.stream().map(Journal.Line::time).min(Instant::compareTo).orElseThrow(),
+                      lines.stream()
+                          .map(Journal.Line::time)
+                          .max(Instant::compareTo)
+                          .orElseThrow()));
+    }
+    refuseWhatCannotBeReplaced();
+    EarlierInput input = new EarlierInput(workflow, state, notes::add);
+    List<Agenda.Item> items = runs.stream().map(line -> item(line, input)).toList();
+    spared.requireNoneRefused();
+    input.requireAllThere();
+    workflow.config().sources().stream()
+        .filter(it -> !it.origin().incremental())
+        .forEach(it -> notes.add("source %s is read as it is now".formatted(it.name())));
+    if (!workflow.config().hooks().isEmpty()) {
+      notes.add("the tasks of before and onSuccess do not run");
+    }
+
+    return new Agenda(items, List.copyOf(notes)).tried(state);
+  }
+
+  /** Why an output's earlier rows cannot be replaced, if they cannot. */
+  public static Optional<String> obstacle(WorkflowConfig config, Outlet outlet) {
+    if (!(outlet instanceof SinkConfig sink)
+        || sink.connection().mode() == Sink.Mode.REPLACE
+        || (sink.connection().mode() == Sink.Mode.REPLACE_PARTITIONS
+            && config.followsPartitions(sink))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "goes to %s with mode = %s, where one run's rows cannot be told from another's"
+            .formatted(
+                sink.connection().describe(sink.connection().target()),
+                Values.label(sink.connection().mode())));
+  }
+
+  private void refuseWhatCannotBeReplaced() {
+    spared
+        .others()
+        .forEach(
+            outlet ->
+                obstacle(workflow.config(), outlet)
+                    .ifPresent(why -> spared.refuse("Output", outlet.entry(), why)));
+    workflow.config().transactions().stream()
+        .filter(TransactionConfig::persists)
+        .forEach(
+            it ->
+                spared.refuse(
+                    "Transaction",
+                    it.name(),
+                    "persists rows itself, and those cannot be replaced"));
+  }
+
+  private Agenda.Item item(Journal.Line line, EarlierInput input) {
+    Journal.Entry entry = workflow.journal().read(line.entry());
+    Plan was = entry.plan();
+    Map<String, String> variables =
+        workflow.arguments().ofRun(was.arguments(), line.origin(), was.time());
+    Map<String, URI> targets = workflow.targets(variables);
+    Set<String> without = new TreeSet<>(spared.names());
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    for (Outlet outlet : spared.others()) {
+      List<String> files = entry.written().getOrDefault(outlet.name(), List.of());
+      if (outlet instanceof OutputConfig output) {
+        counts.put(
+            output.name(),
+            standing(
+                output,
+                new Path(requireNonNull(targets.get(output.name()))),
+                files,
+                line.origin()));
+      } else if (((SinkConfig) outlet).connection().mode() == Sink.Mode.REPLACE
+          && line.origin() != last()) {
+        without.add(outlet.name());
+        notes.add(
+            "output %s holds the rows of the last run alone, and changes only with that"
+                .formatted(outlet.name()));
+      }
+    }
+    Inputs inputs = input.of(line.origin(), entry, variables);
+    Map<String, Long> atLeast = new TreeMap<>(entry.read());
+    atLeast
+        .keySet()
+        .removeIf(
+            name ->
+                inputs.slices().containsKey(name) || !workflow.incrementalNames().contains(name));
+    Rework rework =
+        new Rework(line.origin(), line.entry(), null, null, entry.written(), without, atLeast);
+    return new Agenda.Item(
+        line.origin(),
+        was.time(),
+        input.describe(inputs),
+        counts,
+        now -> inputs.rework(workflow, now, was.time(), was.arguments(), targets, rework));
+  }
+
+  /**
+   * How many of a run's files an output still has. Rows that were moved into others cannot be
+   * replaced.
+   */
+  private int standing(OutputConfig output, Path folder, List<String> files, long run) {
+    try {
+      int there = 0;
+      for (String file : files) {
+        there += workflow.storage().stat(Storage.child(folder, file)).isPresent() ? 1 : 0;
+      }
+      Predicate<String> foreign = file -> Redos.originOf(file, output.filePrefix()) == 0;
+      boolean appends = output.mode() == OutputConfig.Mode.APPEND;
+      if ((!appends || there < files.size())
+          && run < (appends ? Long.MAX_VALUE : last())
+          && new Target(workflow.storage(), folder)
+              .dataFiles("").keySet().stream().anyMatch(foreign)) {
+        spared.refuse(
+            "Output",
+            output.name(),
+            "has files of another program or filePrefix, which may hold rows of %s"
+                .formatted(appends ? "the runs whose own files are gone" : "later runs"));
+      }
+      return there;
+    } catch (IOException e) {
+      throw new MillraceException(
+          "Cannot look at %s (%s). Check path and its permissions."
+              .formatted(Storage.display(folder), Failures.describe(e)),
+          e);
+    }
+  }
+
+  private long last() {
+    return lines.get(lines.size() - 1).origin();
+  }
+}

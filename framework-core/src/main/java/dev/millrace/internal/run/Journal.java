@@ -1,0 +1,164 @@
+package dev.millrace.internal.run;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.MillraceException;
+import dev.millrace.internal.files.Manifest;
+import dev.millrace.internal.state.Json;
+import dev.millrace.internal.state.Position;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Storage;
+import dev.millrace.support.WholeFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * What each batch run read and wrote, so that it can be done again. An entry is stored before its
+ * run is marked as done, in a folder for the day of its decision.
+ */
+public final class Journal {
+  private static final Pattern NAME =
+      Pattern.compile("([0-9]{1,18})_([0-9]{1,18})_(-?[0-9]{1,18})\\.json");
+
+  private final Storage storage;
+  private final Path folder;
+
+  /**
+   * Where a run's latest entry is.
+   *
+   * @param origin the run that first read the input
+   * @param run the last that went back to it, or the origin itself
+   * @param time the time of both
+   */
+  public record Line(long origin, long run, Instant time, String entry) {}
+
+  /**
+   * A run as it stands after all that went back to it.
+   *
+   * @param locations where each topic and table was
+   * @param read how many rows each source gave
+   * @param schemas the columns of each source
+   * @param written the files of each output, and of each dataset's rejects
+   */
+  public record Entry(
+      @JsonProperty("plan") Plan plan,
+      @JsonProperty("locations") Map<String, String> locations,
+      @JsonProperty("read") Map<String, Long> read,
+      @JsonProperty("schemas") Map<String, String> schemas,
+      @JsonProperty("written") Map<String, List<String>> written) {}
+
+  Journal(Storage storage, Path folder) {
+    this.storage = storage;
+    this.folder = folder;
+  }
+
+  /** One for each run, oldest first. */
+  public List<Line> lines() {
+    Map<Long, Line> latest = new TreeMap<>();
+    try {
+      for (FileStatus day : storage.list(folder)) {
+        for (FileStatus file : storage.list(day.getPath())) {
+          Matcher name = NAME.matcher(file.getPath().getName());
+          if (name.matches()) {
+            Line line =
+                new Line(
+                    Long.parseLong(name.group(1)),
+                    Long.parseLong(name.group(2)),
+                    Instant.ofEpochMilli(Long.parseLong(name.group(3))),
+                    day.getPath().getName() + "/" + name.group());
+            latest.merge(
+                line.origin(), line, (one, other) -> one.run() > other.run() ? one : other);
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+    return List.copyOf(latest.values());
+  }
+
+  public Entry read(String entry) {
+    Path file = new Path(folder, entry);
+    try (InputStream in = storage.open(file)) {
+      return Json.parse(in.readAllBytes(), Entry.class, Storage.display(file));
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** Adds a published run, unless it is there already. */
+  void add(Plan plan, Decision decision, Map<String, Position> positions) {
+    Path file =
+        new Path(
+            folder,
+            "%s/%s_%s_%s.json"
+                .formatted(
+                    day(decision.at()), plan.origin(), plan.id(), plan.time().toEpochMilli()));
+    try {
+      if (storage.stat(file).isEmpty()) {
+        try (WholeFile whole = new WholeFile(storage, file)) {
+          whole.out().write(Json.bytes(entry(plan, decision, positions)));
+          whole.publish();
+        }
+      }
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** Deletes the days before this moment's. */
+  void trim(Instant oldest) throws IOException {
+    for (FileStatus day : storage.list(folder)) {
+      if (day.getPath().getName().compareTo(day(oldest)) < 0) {
+        storage.of(folder).delete(day.getPath(), true);
+      }
+    }
+  }
+
+  private Entry entry(Plan plan, Decision decision, Map<String, Position> positions) {
+    Optional<Entry> before = Optional.ofNullable(plan.rework()).map(Rework::entry).map(this::read);
+    Map<String, List<String>> written = new TreeMap<>(before.map(Entry::written).orElse(Map.of()));
+    for (Manifest manifest : decision.manifests()) {
+      Set<String> files = new TreeSet<>(written.getOrDefault(manifest.name(), List.of()));
+      manifest.deletes().forEach(files::remove);
+      manifest.adds().forEach(add -> files.add(add.to()));
+      written.put(manifest.name(), List.copyOf(files));
+    }
+    Optional<String> replayed = plan.replayed();
+    if (before.isPresent() && replayed.isPresent()) {
+      Entry was = before.get();
+      Map<String, String> schemas = new TreeMap<>(was.schemas());
+      schemas.computeIfPresent(replayed.get(), decision.schemas()::getOrDefault);
+      return new Entry(was.plan(), was.locations(), was.read(), schemas, written);
+    }
+    Map<String, String> locations = new TreeMap<>();
+    positions.forEach((source, position) -> locations.put(source, position.location()));
+    Map<String, Long> read = new TreeMap<>();
+    decision.report().datasets().forEach(it -> read.put(it.name(), it.read()));
+    return new Entry(
+        plan.forJournal(positions.keySet()), locations, read, decision.schemas(), written);
+  }
+
+  private static String day(Instant moment) {
+    return LocalDate.ofInstant(moment, ZoneOffset.UTC).toString();
+  }
+
+  private MillraceException unusable(IOException cause) {
+    return new MillraceException(
+        "Cannot use the journal in %s (%s). Check the folder, and try again."
+            .formatted(Storage.display(folder), Failures.describe(cause)),
+        cause);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.millrace.internal.run;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.MillraceException;
+import dev.millrace.RunReport;
+import dev.millrace.support.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a run one that goes back to an earlier run's input. It moves no position.
+ *
+ * @param origin the run that first read that input; 0 if the journal does not know it
+ * @param entry that run's latest entry in the journal
+ * @param replayed the source whose rejects are the input; null if the whole run is done again
+ * @param schema the columns that this source had when it rejected them, if they are known
+ * @param replaces for each output and each dataset's rejects, the files that this run deletes
+ * @param without the outputs and the transactions' own persisting that it leaves alone
+ * @param atLeast for each topic and table, how many rows the origin read
+ */
+public record Rework(
+    @JsonProperty("origin") long origin,
+    @JsonProperty("entry") @Nullable String entry,
+    @JsonProperty("replayed") @Nullable String replayed,
+    @JsonProperty("schema") @Nullable String schema,
+    @JsonProperty("replaces") Map<String, List<String>> replaces,
+    @JsonProperty("without") Set<String> without,
+    @JsonProperty("atLeast") Map<String, Long> atLeast) {
+
+  /** Refuses to replace a run's results with those of less input. */
+  void requireAllRead(List<RunReport.Counts> counts) {
+    for (RunReport.Counts now : counts) {
+      long then = atLeast.getOrDefault(now.name(), 0L);
+      if (now.read() < then) {
+        throw new MillraceException(
+            "Source \"%s\" gave %s in run %s, and now gives %s, so doing that run again would lose rows. Leave it out of the range."
+                .formatted(now.name(), Words.count(then, "row"), origin, Words.number(now.read())));
+      }
+    }
+  }
+}

@@ -1,0 +1,210 @@
+package dev.millrace.internal.spark;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.exists;
+import static org.apache.spark.sql.functions.filter;
+import static org.apache.spark.sql.functions.from_json;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.transform;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.support.Words;
+import dev.millrace.support.records.RecordReading;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Conversion;
+import dev.millrace.validation.Misfit;
+import dev.millrace.validation.Problem;
+import dev.millrace.validation.TextStyle;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's rejects as rows of today's columns. A value that did not fit its type was kept as it
+ * was written, and is read by today's settings. Any other was kept in Spark's spelling.
+ *
+ * @param then the columns that the source had when it rejected them
+ * @param style how the source writes values today
+ * @param zone that of Spark's spelling
+ */
+record Replayed(
+    String source,
+    Dataset<Row> rejects,
+    StructType then,
+    TextStyle style,
+    List<String> nulls,
+    ZoneId zone) {
+  private static final String VALUES = "values";
+  private static final String ERRORS = "errors";
+
+  /** The schema is in Spark's JSON form, or null if it is not known. */
+  static Replayed of(
+      SourceConfig source, Dataset<Row> rejects, @Nullable String schema, ZoneId zone) {
+    Optional<TextStyle> style = Optional.empty();
+    List<String> nulls = List.of();
+    if (source.origin() instanceof Origin.InFiles files) {
+      style = files.reading().style();
+      nulls =
+          files.reading() instanceof RecordReading records ? records.format().nullValues() : nulls;
+    } else if (source.origin() instanceof Origin.InTopic topic) {
+      style = topic.connection().style();
+    }
+    return new Replayed(
+        source.name(),
+        rejects,
+        schema == null ? new StructType() : (StructType) DataType.fromJson(schema),
+        style.orElse(TextStyle.in(zone)),
+        nulls,
+        zone);
+  }
+
+  /** The files that the rejects name, by the index that {@link #rows} gives them. */
+  List<String> files() {
+    return rejects.where(col("file").isNotNull()).select("file").distinct().collectAsList().stream()
+        .map(row -> row.getString(0))
+        .sorted()
+        .toList();
+  }
+
+  /** With the bookkeeping columns. A record that could not be split keeps its errors. */
+  Dataset<Row> rows(StructType columns, Provenance from) {
+    List<String> kept =
+        rejects
+            .select(functions.explode(functions.map_keys(col(VALUES))))
+            .distinct()
+            .collectAsList()
+            .stream()
+            .map(row -> row.getString(0))
+            .toList();
+    requireNoneRenamed(kept, columns);
+    List<Column> selected = new ArrayList<>();
+    List<Column> problems =
+        new ArrayList<>(
+            List.of(
+                transform(
+                        filter(
+                            col(ERRORS),
+                            (Column error) -> error.getField("rule").equalTo(Problem.FORMAT)),
+                        (Column error) ->
+                            struct(
+                                error.getField("column"),
+                                error.getField("rule"),
+                                error.getField("message"),
+                                lit(null)))
+                    .cast(Problem.LIST)));
+    for (StructField field : columns.fields()) {
+      List<String> names = kept.stream().filter(field.name()::equalsIgnoreCase).toList();
+      Conversion value =
+          convert(
+              field,
+              names.stream()
+                  .map(name -> col(VALUES).getItem(name))
+                  .reduce(lit(null).cast(DataTypes.StringType), functions::coalesce));
+      selected.add(value.value().as(field.name()));
+      problems.add(value.problems());
+    }
+    boolean topic = from.topic() != null;
+    Column place =
+        topic
+            ? col("partition")
+            : functions
+                .array_position(lit(from.files().toArray(String[]::new)), col("file"))
+                .minus(1)
+                .cast(DataTypes.IntegerType);
+    selected.addAll(
+        List.of(
+            place.as(Columns.FILE),
+            col(topic ? "offset" : "line").as(Columns.LINE),
+            col("raw").as(Columns.RAW),
+            concat(problems.toArray(Column[]::new)).as(Columns.PROBLEMS)));
+    return rejects.select(selected.toArray(Column[]::new));
+  }
+
+  private Conversion convert(StructField field, Column text) {
+    DataType type = field.dataType();
+    Column misfit = hadMisfit(field, "");
+    if (Columns.isNested(type)) {
+      Column value = from_json(text, type);
+      Column fails = misfit.or(not(to_json(value).eqNullSafe(text)));
+      return new Conversion(
+          when(not(fails), value),
+          Problem.where(
+              fails, field.name(), Problem.TYPE, lit(Misfit.of(type).getMessage()), text));
+    }
+    Column written =
+        misfit.or(
+            lit(
+                Columns.find(then, field.name())
+                    .filter(it -> it.dataType() instanceof StringType)
+                    .isPresent()));
+    Column given = when(not(written.and(functions.trim(text).isin(nulls.toArray()))), text);
+    Conversion plain = Conversion.ofText(given, field, TextStyle.in(zone));
+    Conversion styled = Conversion.ofText(given, field, style);
+    // What was in doubt because of its file's delimiter stays in doubt without that file.
+    if (type instanceof NumericType) {
+      styled =
+          either(
+              hadMisfit(field, "decimalSeparator"),
+              Conversion.ofText(given, field, style.wherePointMayGroup()),
+              styled);
+    }
+    return type instanceof StringType ? plain : either(written, styled, plain);
+  }
+
+  private static Column hadMisfit(StructField field, String words) {
+    return coalesce(
+        exists(
+            col(ERRORS),
+            (Column error) ->
+                error
+                    .getField("rule")
+                    .equalTo(Problem.TYPE)
+                    .and(
+                        functions
+                            .lower(error.getField("column"))
+                            .equalTo(functions.lower(lit(field.name()))))
+                    .and(error.getField("message").contains(words))),
+        lit(false));
+  }
+
+  private static Conversion either(Column first, Conversion one, Conversion other) {
+    return new Conversion(
+        when(first, one.value()).otherwise(other.value()),
+        when(first, one.problems()).otherwise(other.problems()));
+  }
+
+  private void requireNoneRenamed(List<String> kept, StructType columns) {
+    List<String> gone =
+        kept.stream().filter(name -> Columns.find(columns, name).isEmpty()).toList();
+    List<String> added =
+        Arrays.stream(columns.fieldNames())
+            .filter(name -> kept.stream().noneMatch(name::equalsIgnoreCase))
+            .toList();
+    if (!gone.isEmpty() && !added.isEmpty()) {
+      throw new MillraceException(
+          "The rejects of source \"%s\" have %s, where its schema has %s, so a replay could lose values. Use \"millrace backfill\", which reads their input again."
+              .formatted(source, Words.some(gone), Words.some(added)));
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package dev.millrace.tasks.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.typesafe.config.ConfigObject;
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.Task;
+import dev.millrace.spi.Values;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Template;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URL;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Posts JSON to a URL. It follows no redirect, and no message shows the URL's path, which is often
+ * the secret.
+ */
+public final class WebhookTask implements Task {
+  private static final int LONGEST_ANSWER = 1 << 20;
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Option<String> URL =
+      Option.string("url", "The URL, of http or https.").secret();
+  private static final Option<ConfigObject> BODY =
+      Option.of(
+          "body",
+          "block",
+          "The JSON to send; by default the run's id, time, counts and error.",
+          Values::block);
+  private static final Option<Map<String, String>> HEADERS =
+      Option.properties("headers", "Further headers, such as Authorization.").secret();
+  private static final Option<Method> METHOD =
+      Option.choice("method", Method.class, "The method of the request.").orElse(Method.POST);
+
+  private enum Method {
+    POST,
+    PUT,
+    PATCH
+  }
+
+  @Override
+  public String name() {
+    return "webhook";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(URL, BODY, HEADERS, METHOD);
+  }
+
+  @Override
+  public Optional<Work> configure(Settings settings) {
+    String url = settings.require(URL).orElse("");
+    if (!url.isEmpty() && Template.namesIn(url).isEmpty()) {
+      try {
+        address(url, Map.of());
+      } catch (IllegalArgumentException e) {
+        settings.refuse(URL, String.valueOf(e.getMessage()));
+      }
+    }
+    Optional<ConfigObject> body = settings.find(BODY);
+    Map<String, String> headers = settings.get(HEADERS);
+    Method method = settings.get(METHOD);
+    return Optional.of(
+        context -> {
+          Object json =
+              body.map(it -> fill(it.unwrapped(), context))
+                  .orElseGet(() -> ofRun(context.variables()));
+          HttpRequest.Builder request =
+              HttpRequest.newBuilder(address(url, context.variables()))
+                  .timeout(PATIENCE)
+                  .header("Content-Type", "application/json")
+                  .method(
+                      method.name(),
+                      HttpRequest.BodyPublishers.ofString(
+                          new ObjectMapper().writeValueAsString(json)));
+          headers.forEach(
+              (name, text) -> {
+                String value = context.fill(text);
+                context.hideIfSecret(name, value);
+                if (!value.matches("[ -~]*")) {
+                  throw new MillraceException(
+                      "the header %s has a line break, or a character beyond ASCII. Correct its value."
+                          .formatted(name));
+                }
+                request.setHeader(name, value);
+              });
+          return Optional.of(send(request.build(), context));
+        });
+  }
+
+  private static String send(HttpRequest request, Context context) throws InterruptedException {
+    String host = request.uri().getHost();
+    try {
+      HttpResponse<InputStream> response =
+          HttpClient.newBuilder()
+              .version(HttpClient.Version.HTTP_1_1)
+              .connectTimeout(PATIENCE)
+              .build()
+              .send(request, HttpResponse.BodyHandlers.ofInputStream());
+      try (InputStream answer = context.closeOnStop(response.body())) {
+        if (response.statusCode() / 100 != 2) {
+          throw new MillraceException(
+              "%s answered %s. Check url and headers, or set retries."
+                  .formatted(host, response.statusCode()));
+        }
+        context.say(host + " answered " + response.statusCode());
+        return new String(answer.readNBytes(LONGEST_ANSWER), UTF_8);
+      }
+    } catch (IOException e) {
+      throw new MillraceException(
+          "cannot reach %s (%s). Check url, or set retries.".formatted(host, Failures.describe(e)),
+          e);
+    }
+  }
+
+  private static URI address(String url, Map<String, String> variables) {
+    try {
+      URI address = Address.of(url, variables);
+      if (address.getScheme().matches("(?i)https?")) {
+        return address;
+      }
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "url is no URL of http or https, or holds a password. Correct it, and give credentials in"
+              + " headers",
+          e);
+    }
+    throw new IllegalArgumentException("url is no URL of http or https. Correct it");
+  }
+
+  private static Object ofRun(Map<String, String> variables) {
+    Map<String, String> own = new TreeMap<>(variables);
+    own.keySet()
+        .removeIf(
+            name ->
+                !name.matches(
+                    "error|run\\.(id|time)|output\\.(name|rows)|(sources|outputs)\\..*\\.(read|accepted|rejected|rows)"));
+    return own;
+  }
+
+  /** A variable's value stays within its string. */
+  private static @Nullable Object fill(@Nullable Object value, Context context) {
+    if (value instanceof Map<?, ?> fields) {
+      Map<String, @Nullable Object> filled = new TreeMap<>();
+      fields.forEach((key, inner) -> filled.put(key.toString(), fill(inner, context)));
+      return filled;
+    }
+    if (value instanceof List<?> items) {
+      return items.stream().map(item -> fill(item, context)).toList();
+    }
+    return value instanceof String text ? context.fill(text) : value;
+  }
+}
