@@ -23,7 +23,7 @@ public record LookBenchmark(Path folder, Scorecard card) {
     card.figure("A source of", Files.size(file) / 1e9, "GB");
     Files.writeString(
         folder.resolve("look.conf"),
-        Orders.workflow(file.getParent(), folder.resolve("out"), false)
+        Orders.workflow(folder.resolve("in"), folder.resolve("out"), false)
             + "transactions = [{ name = sums, sql = \"select country, sum(amount) as total from"
             + " orders group by country\" }]");
     double start = median(Commands.java(LookBenchmark.class));
