@@ -24,6 +24,7 @@
     <module>framework-writers</module>
     <module>framework-tasks</module>
     <module>framework-importers</module>
+    <module>framework-ui</module>
     <module>framework-testkit</module>
     <module>distribution</module>
     <module>examples</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>dev.millrace</groupId>
         <artifactId>framework-importers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>framework-ui</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

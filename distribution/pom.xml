@@ -32,6 +32,10 @@
       <groupId>dev.millrace</groupId>
       <artifactId>framework-importers</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>framework-ui</artifactId>
+    </dependency>
     <!-- For the launcher's classpath only. -->
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -1,6 +1,10 @@
 package dev.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.internal.Application;
+import dev.millrace.internal.Listeners;
+import dev.millrace.internal.Panel;
 import dev.millrace.internal.config.ConfigFolder;
 import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.Environment;
@@ -17,8 +21,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs workflows from Java, as the command line does.
@@ -33,13 +42,19 @@ import org.jspecify.annotations.Nullable;
  * at all, such as an unreachable ZooKeeper, is a {@link MillraceException}.
  */
 public final class Millrace implements AutoCloseable {
+  private static final long POLL_MILLIS = 500;
+
+  private final ConfigLoader loader;
+  private final RunListener listener;
   private final Application application;
   private final Optional<Instant> time;
   private final Optional<Duration> maxWait;
   private final Interruption interruption = new Interruption();
 
   private Millrace(Builder builder) {
-    this.application = builder.application();
+    this.loader = builder.loader();
+    this.listener = builder.listener;
+    this.application = Application.load(loader, builder.workflows, builder.spark, listener);
 
     this.time = Optional.ofNullable(builder.time).map(this::instant);
     this.maxWait = Optional.ofNullable(builder.maxWait);
@@ -106,7 +121,7 @@ public final class Millrace implements AutoCloseable {
           }
         };
     application.listeners().add(recording);
-    try {
+    try (Listeners attendants = new Listeners()) {
       Driver.Setting setting =
           new Driver.Setting(
               application.store(),
@@ -117,12 +132,51 @@ public final class Millrace implements AutoCloseable {
               time,
               maxWait);
       application.start();
+      attend(attendants);
       new Driver(application.workflows(), setting, Time.SYSTEM).run();
       return List.copyOf(last.values());
     } finally {
       application.listeners().remove(recording);
       application.disconnect();
       application.workflows().forEach(Workflow::rest);
+    }
+  }
+
+  /**
+   * Starts what serves operators while the driver runs. Only the caller's own listener learns the
+   * UI's link.
+   */
+  private void attend(Listeners attendants) {
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    attendants.add(listener);
+    attendants.create(
+        "the look for orders to cancel",
+        () -> {
+          requireNonNull(
+              timer.scheduleWithFixedDelay(
+                  this::poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS));
+          return (AutoCloseable)
+              () -> {
+                timer.shutdown();
+                timer.awaitTermination(1, TimeUnit.SECONDS);
+              };
+        });
+    if (application.config().ui().inDriver()) {
+      attendants.create(
+          "the UI",
+          () ->
+              ServiceLoader.load(Panel.class)
+                  .findFirst()
+                  .orElseThrow(() -> new MillraceException("framework-ui is not on the classpath"))
+                  .serve(application, loader, attendants::notice));
+    }
+  }
+
+  private void poll() {
+    try {
+      interruption.poll();
+    } catch (MillraceException e) {
+      LoggerFactory.getLogger(Millrace.class).warn("Cannot look for an order to cancel", e);
     }
   }
 
@@ -202,17 +256,12 @@ public final class Millrace implements AutoCloseable {
       return new Millrace(this);
     }
 
-    private Application application() {
+    private ConfigLoader loader() {
       if (workflows.isEmpty()) {
         throw new InvalidConfigException("No workflow is named. Give --workflow NAME.");
       }
-      ConfigLoader loader =
-          new ConfigLoader(
-              new ConfigFolder(configDir),
-              Environment.choose(environment),
-              variables,
-              System.getenv());
-      return Application.load(loader, workflows, spark, listener);
+      return new ConfigLoader(
+          new ConfigFolder(configDir), Environment.choose(environment), variables, System.getenv());
     }
   }
 }

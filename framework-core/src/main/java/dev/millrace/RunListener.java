@@ -10,8 +10,11 @@ public interface RunListener {
   /** An attempt at a run begins. {@link #finished} follows, unless the driver dies. */
   default void started(String workflow, long run, Instant time) {}
 
-  /** Something that no run depends on has failed, such as another listener. */
-  default void warning(String message) {}
+  /**
+   * Something to know that concerns no run: the link to the UI, or that another listener has
+   * failed.
+   */
+  default void notice(String message) {}
 
   /** A step of a run begins, such as "validating orders". */
   default void step(String workflow, String step) {}

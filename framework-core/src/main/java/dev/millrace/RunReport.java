@@ -184,6 +184,7 @@ public record RunReport(
    * @param name the dataset's name
    * @param kind "source" or "transaction"
    * @param files how many files were read
+   * @param fileNames the first 100 of them
    * @param offsets what was read of each partition; null unless it is a topic
    * @param table what was read; null unless it is a table
    * @param read all rows
@@ -196,6 +197,7 @@ public record RunReport(
       @JsonProperty("name") String name,
       @JsonProperty("kind") String kind,
       @JsonProperty("files") int files,
+      @JsonProperty("fileNames") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> fileNames,
       @JsonProperty("offsets") @JsonInclude(JsonInclude.Include.NON_NULL)
           @Nullable Map<Integer, Range> offsets,
       @JsonProperty("table") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String table,
@@ -203,7 +205,11 @@ public record RunReport(
       @JsonProperty("accepted") long accepted,
       @JsonProperty("rejected") long rejected,
       @JsonProperty("reasons") List<Reason> reasons,
-      @JsonProperty("rejectsPath") String rejectsPath) {}
+      @JsonProperty("rejectsPath") String rejectsPath) {
+    public Counts {
+      fileNames = requireNonNullElse(fileNames, List.of());
+    }
+  }
 
   /**
    * One reason for which rows were rejected. A row may have several.

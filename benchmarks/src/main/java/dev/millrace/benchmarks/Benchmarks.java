@@ -16,6 +16,7 @@ public final class Benchmarks {
             "scale",
             "start",
             "look",
+            "ui",
             "ledger",
             "endurance",
             "stream");
@@ -33,6 +34,7 @@ public final class Benchmarks {
           case "scale" -> new ScaleBenchmark(rig.scratch(), card).run();
           case "start" -> new StartBenchmark(rig.scratch(), card).run();
           case "look" -> new LookBenchmark(rig.scratch(), card).run();
+          case "ui" -> new UiBenchmark(rig.scratch(), card).run();
           case "ledger" -> new LedgerBenchmark(rig, card).run();
           case "endurance" -> new EnduranceBenchmark(rig, card).run();
           default -> new StreamBenchmark(rig, card).run();

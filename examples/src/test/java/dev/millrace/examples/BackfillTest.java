@@ -124,24 +124,27 @@ class BackfillTest extends InProject {
         .run("--workflow", "rows,sums")
         .succeeded();
 
-    workflow("id, day + 1 as day", lake).run("--redo").succeeded();
+    project.write("in/b.csv", "id,day\n7,7").run().succeeded();
+    workflow("id, day + 1 as day", lake).command("backfill", "--run", "1,2", "--yes").succeeded();
 
     downstream("run", "sums").succeeded();
-    assertThat(Project.text(project.parquet("sums"))).containsExactlyInAnyOrder("1|2", "2|3");
+    assertThat(Project.text(project.parquet("sums")))
+        .containsExactlyInAnyOrder("1|2", "2|3", "7|8");
     assertThat(downstream("run", "rows").failedWith(1))
-        .contains("has since replaced", "would repeat rows", "state skip '*-redo*'");
+        .contains("has since replaced", "would repeat rows", "state skip --redone");
     Project.cli(
             "state",
             "skip",
-            "*-redo*",
+            "--redone",
             "--config",
             project.folder.toString(),
             "--workflow",
             "rows",
             "--yes")
         .succeeded();
-    assertThat(downstream("run", "rows").succeeded().out()).contains("nothing new");
-    assertThat(project.parquet("rows").count()).isEqualTo(2);
+    assertThat(downstream("run", "rows").succeeded().out()).contains("1 read");
+    assertThat(Project.text(project.parquet("rows")))
+        .containsExactlyInAnyOrder("1|1", "2|2", "7|8");
   }
 
   @Test
@@ -177,5 +180,52 @@ class BackfillTest extends InProject {
   private Project.Outcome downstream(String command, String name) {
     return Project.cli(
         command, "--config", project.folder.toString(), "--workflow", name, "--wait", "1s");
+  }
+
+  @Test
+  void renamedOutputIsStillReplacedAndAnUnknownRunIsRefused() {
+    workflow("id", "").write("in/a.csv", "id,day\n1,1").run().succeeded();
+
+    project
+        .workflow(WORKFLOW.formatted("-id as id").replace("outputs.o ", "outputs.lake "))
+        .run("--redo")
+        .succeeded();
+
+    assertThat(project.rows()).containsExactly("-1");
+    assertThat(project.command("backfill", "--run", "1,99").failedWith(2)).contains("no run 99");
+  }
+
+  @Test
+  void outputThatIsLeftAloneStaysInStepWithTheRejects() {
+    String other = "outputs.db { from = t, format = parquet, path = @/db }\n";
+    workflow("id", other + "sources.s.rules.id = [maxValue(1)]")
+        .write("in/a.csv", "id,day\n1,1\n2,1")
+        .run()
+        .succeeded();
+    workflow("id", other);
+
+    assertThat(backfill("--without", "db").failedWith(1))
+        .contains("Run 1 has 1 reject", "would now have 0", "rejects replay");
+    project.command("rejects replay", "--yes").succeeded();
+    backfill("--without", "db").succeeded();
+
+    assertThat(Project.text(project.parquet("db")))
+        .containsExactlyInAnyOrderElementsOf(project.rows())
+        .hasSize(2);
+  }
+
+  @Test
+  void rowThatARedoRejectsAndAReplayBringsBackIsNotCountedTwiceDownstream() {
+    project.write(
+        "rows.conf",
+        "sources.s { format = parquet, path = ${configDir}/out }\n"
+            + "outputs.o { from = s, format = parquet, path = ${configDir}/rows }");
+    workflow("id", "").write("in/a.csv", "id,day\n1,1").run().succeeded();
+    downstream("run", "rows").succeeded();
+
+    workflow("id", "sources.s.rules.id = [minValue(2)]").run("--redo").succeeded();
+    workflow("id", "").command("rejects replay", "--yes").succeeded();
+
+    assertThat(downstream("run", "rows").failedWith(1)).contains("would repeat rows");
   }
 }

@@ -114,4 +114,12 @@ class ChecksTest extends InProject {
                     output,
                     checks.replaceAll("warn\\((sql\\(.*?\\))\\)(?=, warn|$)", "\"warn($1)\"")));
   }
+
+  @Test
+  void checksOfCsvSeeTheRowsAndNotTheirEscapes() {
+    checking("csv, path = @/out", "\"sql(shop not like '=%')\"")
+        .write("in/a.csv", "id,shop,amount\n1,=cmd,1");
+
+    assertThat(project.run().failedWith(1)).contains("false in 1 of 1 row");
+  }
 }

@@ -47,6 +47,7 @@ class LateFilesTest extends InProject {
 
     assertThat(deliverLate().failedWith(1))
         .contains("has lost day=2024-03-01/evening.csv", "Put them back");
+    assertThat(project.run("--redo").failedWith(1)).contains("is gone");
     assertThat(totals()).containsExactly("1000.00", "750.00");
 
     runTheExample();
@@ -93,5 +94,65 @@ class LateFilesTest extends InProject {
 
   private List<String> totals() {
     return project.lines("out/totals").stream().filter(line -> !line.equals("total")).toList();
+  }
+
+  @Test
+  void rowsNeverReplaceAPartitionThatWasNotRead() throws IOException {
+    project.run().succeeded();
+    project.write("in/day=2024-03-03/a.csv", "shop,amount,day\na,1,2024-03-01\nb,2,2024-03-03");
+    String shifted =
+        "transactions = [{ name = daily, sql = \"select day - 1 as day, sum(amount) as total from"
+            + " sales group by day\" }]";
+
+    assertThat(configure(shifted).run().failedWith(1))
+        .contains("has rows for day=2024-03-02/", "not among the partitions that were read");
+    assertThat(configure("").run().succeeded().out()).contains("day: not that of its folder");
+
+    assertThat(totals()).containsExactly("1000.00", "750.00", "2.00");
+  }
+
+  @Test
+  void upsertByAnotherKeyReadsAllAndShowReadsWholePartitions() throws IOException {
+
+    project.run().succeeded();
+    project.write("in/day=2024-03-01/late.csv", "shop,amount\nHarbour,50");
+    assertThat(project.command("show", "daily").succeeded().out())
+        .contains("1050.00")
+        .doesNotContain("750");
+    assertThat(project.command("status", "--why", "late.csv").succeeded().out())
+        .contains("day=2024-03-01/late.csv: not read: it waits");
+
+    configure(
+"""
+transactions = [{ name = daily, sql = "select shop, sum(amount) as total from sales group by shop" }]
+outputs.totals = null
+outputs.shops { from = daily, format = delta, path = @/shops, mode = upsert, key = shop }
+""")
+        .run()
+        .succeeded();
+
+    assertThat(Deltas.sql(project.folder.resolve("shops"), "select * from @"))
+        .containsExactlyInAnyOrder("Harbour|750.00", "Station|1050.00");
+  }
+
+  @Test
+  void partitionThatUpstreamEmptiesIsEmptiedDownstream() {
+    project
+        .write(
+            "down.conf",
+"""
+sources.s { format = csv, path = ${configDir}/out/totals, incremental = partitions }
+outputs.o { from = s, format = json, path = ${configDir}/down, mode = replacePartitions, partitionBy = day }
+dependentWorkflows.workflows = [w]
+""")
+        .run("--workflow", "down")
+        .succeeded();
+
+    project
+        .write("in/day=2024-03-02/evening.csv", "shop,amount\n")
+        .run("--workflow", "down")
+        .succeeded();
+
+    assertThat(project.lines("down")).containsExactly("{\"total\":\"1000.00\"}");
   }
 }

@@ -184,4 +184,57 @@ class ReplayTest extends InProject {
     assertThat(project.rows()).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(project.rejects()).isEmpty();
   }
+
+  @Test
+  void recordIsReadAgainFromItsFileWhileThatIsThereAndWhatStillFailsIsNotHandedOnTwice() {
+    String workflow =
+"""
+sources.s { format = csv, path = @/in, rejects.path = @/rejects, dateFormat = "%s", schema = "id int, ordered date, shipped date%s" }
+outputs.o { from = s, format = parquet, path = @/out, schemaChange = add }
+outputs.bad { from = s_rejected, format = json, path = @/bad }
+""";
+    project
+        .workflow(workflow.formatted("dd/MM/yyyy", ""))
+        .write(
+            "in/a.csv", "id,ordered,shipped,currency\n1,03/04/2024,03/15/2024,USD\nx,,,\n2,,,EUR")
+        .run()
+        .succeeded();
+
+    project.workflow(workflow.formatted("MM/dd/yyyy", ", currency string"));
+    replay().succeeded();
+
+    assertThat(project.rows())
+        .containsExactlyInAnyOrder("1|2024-03-04|2024-03-15|USD", "2|null|null|null");
+    assertThat(project.reasons()).containsExactly("a.csv:3 id type");
+    assertThat(project.lines("bad")).hasSize(2);
+  }
+
+  @Test
+  void rejectsThatAJoinWouldDropStayAndANewMaskHidesThem() {
+    String workflow =
+"""
+sources.s { format = csv, path = @/in, rejects.path = @/rejects, %s }
+sources.lines { format = csv, path = @/lines }
+transactions = [{ name = t, sql = "select * from s join lines using (id)" }]
+outputs.o { from = t, format = parquet, path = @/out }
+""";
+    project
+        .workflow(workflow.formatted("rules.card = [maxLength(2)]"))
+        .write("in/a.csv", "id,card\n1,4111")
+        .write("lines/a.csv", "id,item\n1,tea")
+        .run()
+        .succeeded();
+
+    project.workflow(workflow.formatted("trim = true"));
+    assertThat(replay().succeeded().out()).contains("may join them", "backfill");
+    assertThat(project.rejects()).hasSize(1);
+    assertThat(
+            project
+                .workflow(workflow.formatted("mask.card = redact"))
+                .command("rejects", "--json")
+                .succeeded()
+                .out())
+        .contains("***")
+        .doesNotContain("4111");
+  }
 }

@@ -86,6 +86,8 @@ class RunbookTest extends InProject {
     assertThat(next()).contains("read in run 1", "has changed since");
     next();
     assertThat(next()).contains("was delivered again");
+    assertThat(project.command("status", "--why", "january.csv").succeeded().out())
+        .contains("read in run 1", "which run 2 went back to");
     assertThat(project.rows()).containsExactlyInAnyOrder("1|50|null", "2|6|null");
     assertThat(project.run().succeeded().out()).contains("nothing new");
   }

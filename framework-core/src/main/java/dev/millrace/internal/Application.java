@@ -53,6 +53,7 @@ public final class Application implements AutoCloseable {
   private final List<Workflow> workflows = new ArrayList<>();
   private final Listeners listeners = new Listeners();
   private volatile @Nullable StateStore store;
+  private @Nullable Application host;
   private boolean started;
   private boolean monitored;
 
@@ -88,6 +89,20 @@ public final class Application implements AutoCloseable {
     return new Application(loaded, new Sparks(loaded.app(), spark), listener, Time.SYSTEM);
   }
 
+  /**
+   * Loads a workflow to look at, with parts of its own, so that it may be used while this
+   * application runs. It shares this one's Spark and store, and leaves them running. It calls no
+   * startup class.
+   */
+  public Application beside(ConfigLoader loader, String workflow) {
+    Application other =
+        new Application(
+            loader.load(List.of(workflow)), sparks.fork(), new RunListener() {}, Time.SYSTEM);
+    other.started = true;
+    other.host = this;
+    return other;
+  }
+
   /** Names this process to other drivers. */
   public static String owner() {
     return "process " + ManagementFactory.getRuntimeMXBean().getName();
@@ -108,6 +123,9 @@ public final class Application implements AutoCloseable {
 
   /** Connects on first use. There is no falling back from ZooKeeper to a folder. */
   public synchronized StateStore store() {
+    if (host != null) {
+      return host.store();
+    }
     if (store == null) {
       store =
           app.zooKeeper()

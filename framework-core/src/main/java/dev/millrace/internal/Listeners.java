@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,18 +31,25 @@ public final class Listeners implements RunListener, AutoCloseable {
     all.remove(listener);
   }
 
-  /** Adds one that is closed with these, unless making it fails. */
-  public void create(String name, Callable<? extends RunListener> maker) {
+  /** Makes a listener, or something else that is to be closed with these, unless that fails. */
+  public void create(String name, Callable<?> maker) {
     try {
-      RunListener listener = maker.call();
-      all.add(listener);
-      if (listener instanceof AutoCloseable closeable) {
+      Object made = maker.call();
+      if (made instanceof RunListener listener) {
+        all.add(listener);
+      }
+      if (made instanceof AutoCloseable closeable) {
         owned.add(closeable);
       }
     } catch (Exception | LinkageError e) {
       LOG.error("Cannot start {}", name, e);
-      warning(
-          "Cannot start %s (%s). The runs go on without it.".formatted(name, Failures.describe(e)));
+      notice(
+          "Cannot start %s (%s). The runs go on without it."
+              .formatted(
+                  name,
+                  e instanceof MillraceException
+                      ? StringUtils.stripEnd(e.getMessage(), ".")
+                      : Failures.describe(e)));
     }
   }
 
@@ -66,8 +74,8 @@ public final class Listeners implements RunListener, AutoCloseable {
   }
 
   @Override
-  public void warning(String message) {
-    all.forEach(listener -> failureOf(listener, it -> it.warning(message)));
+  public void notice(String message) {
+    all.forEach(listener -> failureOf(listener, it -> it.notice(message)));
   }
 
   @Override
@@ -88,7 +96,7 @@ public final class Listeners implements RunListener, AutoCloseable {
             failureOf(listener, event)
                 .ifPresent(
                     failure ->
-                        warning(
+                        notice(
                             failure instanceof MillraceException
                                 ? String.valueOf(failure.getMessage())
                                 : "The listener %s failed (%s). The run is not affected."

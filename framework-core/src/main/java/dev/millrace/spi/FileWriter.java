@@ -21,6 +21,11 @@ public interface FileWriter extends Format {
      */
     List<String> write(Dataset<Row> rows, Destination destination);
 
+    /** Whether {@link #readBack} gives every value exactly as it was. */
+    default boolean keepsValues() {
+      return true;
+    }
+
     /** Reads back what {@link #write} wrote, given the schema that it was written with. */
     Dataset<Row> readBack(SparkSession spark, StructType schema, Destination destination);
   }

@@ -72,8 +72,11 @@ public interface Sink extends Format {
       return target();
     }
 
-    /** The columns by which it is partitioned, as far as the settings say. */
-    default List<String> partitionBy() {
+    /**
+     * The columns whose values say what a run replaces, as far as the settings tell: the key, or
+     * those of the partitions.
+     */
+    default List<String> replacesBy() {
       return List.of();
     }
 

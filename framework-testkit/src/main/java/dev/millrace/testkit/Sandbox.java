@@ -90,7 +90,8 @@ final class Sandbox implements AutoCloseable {
         Map.of(),
         app.formatConf(),
         app.timeZone(),
-        Monitoring.NONE);
+        Monitoring.NONE,
+        app.ui());
   }
 
   /** It waits for no other workflow, runs no task, and tries no run again. */

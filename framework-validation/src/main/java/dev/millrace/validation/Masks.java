@@ -8,6 +8,7 @@ import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -37,6 +38,10 @@ public final class Masks implements Serializable {
 
   public boolean isEmpty() {
     return byColumn.isEmpty();
+  }
+
+  public Set<String> columns() {
+    return byColumn.keySet();
   }
 
   /** The value of a column as it may be shown. */

@@ -42,8 +42,8 @@ public final class SqlSyntax {
   /** The tables that a query names. */
   public static Tables tablesOf(String query) {
     Tables tables = new Tables(new LinkedHashSet<>(), new HashSet<>());
-    visit(
-        parse(() -> CatalystSqlParser$.MODULE$.parseQuery(query)),
+    visitQuery(
+        query,
         node -> {
           if (node instanceof UnresolvedRelation relation) {
             tables.read().add(relation.tableName().replace("`", ""));
@@ -53,6 +53,11 @@ public final class SqlSyntax {
           return true;
         });
     return tables;
+  }
+
+  /** Shows each part of a query to a visitor, which says whether to go below it. */
+  public static void visitQuery(String query, Predicate<Object> descend) {
+    visit(parse(() -> CatalystSqlParser$.MODULE$.parseQuery(query)), descend);
   }
 
   /** The top-level columns that a predicate over one row reads. */
@@ -78,7 +83,7 @@ public final class SqlSyntax {
   }
 
   /** Walks by Scala's Product, which links on Scala 2.12 and 2.13 alike; children() does not. */
-  private static void visit(@Nullable Object node, Predicate<Object> descend) {
+  public static void visit(@Nullable Object node, Predicate<Object> descend) {
     if (node == null || !descend.test(node)) {
       return;
     }

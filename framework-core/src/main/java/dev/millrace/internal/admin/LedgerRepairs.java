@@ -1,7 +1,5 @@
 package dev.millrace.internal.admin;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.files.FileEntry;
@@ -22,7 +20,7 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,9 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** Repairs to what a workflow has read: {@code state skip}, {@code move} and {@code accept-gap}. */
@@ -52,16 +48,29 @@ public final class LedgerRepairs {
 
   /** Marks files as read, as they are now. Each is a path, or a name below its source's folder. */
   public Change skip(List<String> names) {
+    return skip(names, false);
+  }
+
+  /**
+   * Marks as read the files that a backfill upstream has put in the place of some that were read.
+   */
+  public Change skipRedone() {
+    return skip(List.of(), true);
+  }
+
+  private Change skip(List<String> names, boolean redone) {
     Map<String, Position> positions = settledPositions();
     Set<String> unmatched = new LinkedHashSet<>(names);
     Map<FileSource, Slice> skipped = new LinkedHashMap<>();
     List<String> description = new ArrayList<>();
     for (FileSource source : workflow.incrementalSources()) {
       Slice unread = source.notInLedger(source.path(variables), position(source, positions));
+      Set<FileEntry> repeats =
+          new HashSet<>(redone ? source.redone(unread, position(source, positions)) : List.of());
       List<FileEntry> files = new ArrayList<>();
       for (FileEntry file : unread.files()) {
         List<String> meant = names.stream().filter(name -> means(name, file, unread)).toList();
-        if (!meant.isEmpty()) {
+        if (!meant.isEmpty() || repeats.contains(file)) {
           files.add(file);
           meant.forEach(unmatched::remove);
           description.add(
@@ -259,12 +268,8 @@ public final class LedgerRepairs {
 
   private static boolean means(String name, FileEntry file, Slice slice) {
     Path path = slice.path(file);
-    String pattern =
-        Arrays.stream(name.replaceFirst("^\\./", "").split("\\*", -1))
-            .map(Pattern::quote)
-            .collect(joining(".*"));
-    return Stream.of(file.name(), Storage.display(path), path.toString(), path.toUri().getPath())
-        .anyMatch(Pattern.compile(pattern, Pattern.DOTALL).asMatchPredicate());
+    return List.of(file.name(), Storage.display(path), path.toString(), path.toUri().getPath())
+        .contains(name.replaceFirst("^\\./", ""));
   }
 
   private static long unread(List<FileEntry> present, List<Ledger.Entry> entries) {

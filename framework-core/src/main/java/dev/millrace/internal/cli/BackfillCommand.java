@@ -73,12 +73,7 @@ final class BackfillCommand implements Callable<Integer> {
           if (first.isAfter(last)) {
             throw new InvalidConfigException("--from is after --to. Swap them.");
           }
-          return new Backfill(workflow, state, reworking.without)
-              .of(
-                  line ->
-                      !line.time().isBefore(first)
-                          && !line.time().isAfter(last)
-                          && (runs.isEmpty() || runs.contains(line.origin())));
+          return new Backfill(workflow, state, reworking.without).of(first, last, runs);
         });
   }
 

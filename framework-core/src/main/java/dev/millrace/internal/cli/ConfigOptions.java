@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say which config a command is about. */
-final class ConfigOptions {
+public final class ConfigOptions {
   @Option(
       names = "--config",
       paramLabel = "DIR",
@@ -118,7 +118,8 @@ final class ConfigOptions {
     return Application.load(loader(arguments), names, null, new RunListener() {});
   }
 
-  private ConfigLoader loader(List<String> arguments) {
+  /** It also makes the classes of {@code --jars} visible. */
+  public ConfigLoader loader(List<String> arguments) {
     addJars();
     return new ConfigLoader(
         new ConfigFolder(configDir),

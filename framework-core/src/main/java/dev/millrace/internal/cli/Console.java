@@ -31,7 +31,7 @@ final class Console implements RunListener, AutoCloseable {
   private final String configOptions;
   private final Map<String, List<String>> idleNotes = new HashMap<>();
   private final Set<String> hinted = new HashSet<>();
-  private String lastWarning = "";
+  private String lastNotice = "";
   private final Thread redrawing = new Thread(this::redrawUntilClosed, "millrace-progress");
   private @Nullable String step;
   private Instant stepBegan = Instant.EPOCH;
@@ -66,12 +66,12 @@ final class Console implements RunListener, AutoCloseable {
   }
 
   @Override
-  public synchronized void warning(String message) {
-    if (!message.equals(lastWarning)) {
+  public synchronized void notice(String message) {
+    if (!message.equals(lastNotice)) {
       clear();
       terminal.complain(message);
     }
-    lastWarning = message;
+    lastNotice = message;
   }
 
   @Override

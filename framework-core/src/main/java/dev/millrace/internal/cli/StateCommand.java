@@ -12,6 +12,7 @@ import dev.millrace.internal.admin.StreamRepairs;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Json;
 import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Orders;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,24 @@ final class StateCommand {
   }
 
   @Command(
+      name = "pause",
+      description = "Keeps every driver from starting a run. One that is under way goes on.")
+  void pause(
+      @Mixin ConfigOptions config,
+      @Parameters(paramLabel = "name=value", description = "Values for $${name} in the config.")
+          @Nullable List<String> arguments) {
+    order(config, arguments, System.getProperty("user.name"));
+  }
+
+  @Command(name = "resume", description = "Ends a pause.")
+  void resume(
+      @Mixin ConfigOptions config,
+      @Parameters(paramLabel = "name=value", description = "Values for $${name} in the config.")
+          @Nullable List<String> arguments) {
+    order(config, arguments, null);
+  }
+
+  @Command(
       name = "reset",
       description = "Starts a new state after the old one was lost or restored.")
   int reset(
@@ -136,11 +155,23 @@ final class StateCommand {
       @Mixin Consent consent,
       @Parameters(
               paramLabel = "FILE",
-              arity = "1..*",
-              description = "A path, or a name below the source's folder. * stands for any text.")
-          List<String> files) {
+              arity = "0..*",
+              description = "A path, or a name below the source's folder.")
+          @Nullable List<String> files,
+      @Option(
+              names = "--redone",
+              description =
+                  "Those that a backfill upstream has put in the place of files that were read.")
+          boolean redone) {
+    if (redone == (files != null)) {
+      throw new InvalidConfigException("Give either FILE or --redone.");
+    }
     return change(
-        consent, (application, workflow, lease) -> new LedgerRepairs(workflow, lease).skip(files));
+        consent,
+        (application, workflow, lease) ->
+            files == null
+                ? new LedgerRepairs(workflow, lease).skipRedone()
+                : new LedgerRepairs(workflow, lease).skip(files));
   }
 
   @Command(
@@ -192,6 +223,15 @@ final class StateCommand {
     return change(
         consent,
         (application, workflow, lease) -> new StreamRepairs(workflow, lease).forget(result));
+  }
+
+  private void order(
+      ConfigOptions config, @Nullable List<String> arguments, @Nullable String pausedBy) {
+    try (Application application =
+        config.load(config.one(), requireNonNullElse(arguments, List.of()))) {
+      Orders.change(application.store(), config.one().get(0), orders -> orders.paused(pausedBy));
+      terminal.print(pausedBy == null ? "Resumed." : "Paused.");
+    }
   }
 
   private int change(Consent consent, Repair repair) {

@@ -30,7 +30,8 @@ public record AppConfig(
     Map<String, String> hadoopConf,
     Map<String, Map<String, String>> formatConf,
     ZoneId timeZone,
-    Monitoring monitoring) {
+    Monitoring monitoring,
+    UiConfig ui) {
 
   private static final Option<String> APP_NAME =
       Option.string("appName", "The name of the Spark application.").orElse("millrace");
@@ -83,7 +84,8 @@ public record AppConfig(
         block.get(HADOOP_CONF),
         formatConf(block),
         block.get(TIME_ZONE),
-        Monitoring.read(block, block.get(APP_NAME)));
+        Monitoring.read(block, block.get(APP_NAME)),
+        UiConfig.read(block, configDir));
   }
 
   /** Leaves out the settings of Spark and Hadoop, which may hold secrets. */

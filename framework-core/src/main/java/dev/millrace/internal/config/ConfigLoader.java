@@ -1,5 +1,7 @@
 package dev.millrace.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigOrigin;
 import dev.millrace.support.Names;
@@ -24,6 +26,9 @@ public final class ConfigLoader {
   private final Environment environment;
   private final Map<String, String> arguments;
   private final Map<String, String> fallbacks;
+  private final Map<String, Block> read = new HashMap<>();
+  private final Map<String, String> drafts = new HashMap<>();
+  private boolean argumentsMatter = true;
   private final Problems problems = new Problems();
   private final Set<String> readByFiles = new TreeSet<>();
 
@@ -48,6 +53,38 @@ public final class ConfigLoader {
     folder.path().ifPresent(path -> fallbacks.put("configDir", path.toString()));
   }
 
+  /** A new loader of the same folder, to which an argument that nothing reads is no mistake. */
+  public ConfigLoader again() {
+    ConfigLoader again = new ConfigLoader(folder, environment, arguments, fallbacks);
+    again.argumentsMatter = false;
+    return again;
+  }
+
+  /** Takes this text in place of a workflow's file. */
+  public ConfigLoader withDraft(String workflow, String text) {
+    drafts.put(workflow, text);
+    return this;
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public Map<String, String> arguments() {
+    return arguments;
+  }
+
+  public ConfigFolder folder() {
+    return folder;
+  }
+
+  /** A workflow that it has loaded, with its substitutions made and its secrets hidden. */
+  public String shown(String workflow) {
+    Map<String, String> outside = new HashMap<>(fallbacks);
+    outside.putAll(arguments);
+    return Redaction.of(requireNonNull(read.get(workflow)), outside);
+  }
+
   /** For a command that calls none of the user's code: a class that is missing is left out. */
   public ConfigLoader withoutClasses() {
     problems.overlookMissingClasses();
@@ -64,7 +101,8 @@ public final class ConfigLoader {
     Set<String> order = new LinkedHashSet<>();
     workflows.keySet().forEach(name -> visit(name, new ArrayList<>(), order));
     // A class may read any variable; elsewhere an argument that nothing reads is a typing mistake.
-    if (problems.count() == 0
+    if (argumentsMatter
+        && problems.count() == 0
         && workflows.values().stream().noneMatch(WorkflowConfig::mayReadAnyVariable)) {
       for (String name : arguments.keySet()) {
         if (!readByFiles.contains(name) && !name.equals(Variables.RUN_FORCED)) {
@@ -114,10 +152,14 @@ public final class ConfigLoader {
 
   private Optional<WorkflowConfig> workflow(String name, AppConfig app) {
     Optional<URL> file = folder.workflow(name);
-    if (file.isEmpty()) {
+    String draft = drafts.get(name);
+    if (file.isEmpty() && draft == null) {
       problems.add("--workflow " + name, 0, folder.noWorkflow(name));
     }
-    return file.flatMap(new Hocon(arguments, fallbacks, problems)::parse)
+    Hocon hocon = new Hocon(arguments, fallbacks, problems);
+    return (draft == null
+            ? file.flatMap(hocon::parse)
+            : hocon.parse(folder.path().orElseThrow().toFile(), name + ".conf", draft))
         .map(
             parsed -> {
               int before = problems.count();
@@ -125,6 +167,7 @@ public final class ConfigLoader {
               WorkflowConfig workflow =
                   WorkflowConfig.read(name, block, app, Variables.of(arguments, 1, Instant.EPOCH));
               noteReferences(parsed, block);
+              read.put(name, block);
               workflow.hooks().forEach(hook -> readByFiles.addAll(hook.results()));
               block.finish();
               if (problems.count() == before && !workflow.hasEffect()) {

@@ -15,6 +15,8 @@ import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Template;
+import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -24,9 +26,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +62,26 @@ final class Hocon {
 
   Optional<Parsed> parse(URL file) {
     String name = StringUtils.substringAfterLast(file.getPath(), "/");
+    return parse(name, file::openStream, text -> parse(file, name));
+  }
+
+  /** A text that stands for a file in this folder. */
+  Optional<Parsed> parse(File folder, String name, String draft) {
+    return parse(
+        name,
+        () -> new ByteArrayInputStream(draft.getBytes(UTF_8)),
+        text ->
+            ConfigFactory.parseString(
+                text,
+                ConfigParseOptions.defaults()
+                    .setOriginDescription(name)
+                    .setIncluder(new Siblings(folder))));
+  }
+
+  private Optional<Parsed> parse(
+      String name, IOSupplier<InputStream> content, Function<String, Config> parser) {
     try {
-      String text = text(file);
+      String text = text(content);
       if (text.contains("\r") && !text.contains("\n")) {
         problems.add(
             name,
@@ -67,7 +89,7 @@ final class Hocon {
             "its lines end in CR alone, which HOCON takes for one line. Save it with LF or CRLF");
         return Optional.empty();
       }
-      Config raw = parse(file, name);
+      Config raw = parser.apply(text);
       Set<String> referenced =
           REFERENCE
               .matcher(raw.root().render(ConfigRenderOptions.concise()))
@@ -131,8 +153,8 @@ final class Hocon {
     }
   }
 
-  private static String text(URL file) throws IOException {
-    try (InputStream in = file.openStream()) {
+  private static String text(IOSupplier<InputStream> content) throws IOException {
+    try (InputStream in = content.get()) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
         throw new IOException("a config file may hold at most 1 MiB");

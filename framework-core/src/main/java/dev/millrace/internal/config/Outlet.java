@@ -34,15 +34,15 @@ public sealed interface Outlet permits OutputConfig, SinkConfig {
   }
 
   /**
-   * The columns of the partitions that a run replaces, as far as the config says; none in any other
-   * mode.
+   * The columns of the partitions or the key that a run replaces by, as far as the config says;
+   * none in any other mode.
    */
-  default Optional<List<String>> replacedPartitions() {
+  default Optional<List<String>> replacesBy() {
     return Optional.of(
             this instanceof SinkConfig sink
-                ? sink.connection().partitionBy()
+                ? sink.connection().replacesBy()
                 : ((OutputConfig) this).partitionBy())
-        .filter(it -> effect() == Sink.Mode.REPLACE_PARTITIONS);
+        .filter(it -> effect() == Sink.Mode.REPLACE_PARTITIONS || effect() == Sink.Mode.UPSERT);
   }
 
   /** Where it goes, as messages show it. */

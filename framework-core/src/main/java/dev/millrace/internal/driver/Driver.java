@@ -63,9 +63,11 @@ public final class Driver {
       }
       Instant now = time.now();
       if (wake.isAfter(now)) {
-        // The pause is bounded so that a suspended machine, or a clock that is set, delays little.
+        // The pause is bounded so that an order, a suspended machine, or a clock that is set, waits
+        // little.
         time.pause(
-            Duration.between(now, Collections.min(List.of(wake, now.plusSeconds(60)))),
+            Duration.between(
+                now, Collections.min(List.of(wake, now.plus(setting.store().longestSilence())))),
             setting.store().changes());
       }
     }

@@ -36,6 +36,7 @@ final class Duty {
   private final Optional<Schedule> schedule;
   private final Time time;
   private final Patience patience;
+  private final Errands errands;
 
   private @Nullable Ticker ticker;
   private @Nullable Long unconfirmed;
@@ -53,6 +54,7 @@ final class Duty {
     this.setting = setting;
     this.schedule = setting.once() ? Optional.empty() : workflow.config().timing().schedule();
     this.time = workflow.time();
+    this.errands = new Errands(workflow, setting);
     this.patience = new Patience(workflow.name(), setting, time);
   }
 
@@ -79,6 +81,7 @@ final class Duty {
     finished = true;
     workflow.rest();
     try {
+      errands.rest();
       setting.store().unlock(name());
     } catch (StateException e) {
       LOG.warn("The lease of {} ends with this driver's session", name(), e);
@@ -119,11 +122,14 @@ final class Duty {
 
   /** Does all that can be done now, and returns when to call again at the latest. */
   Instant step() {
-    if (time.now().isBefore(notBefore)) {
+    if (ticker == null && time.now().isBefore(notBefore)) {
       return notBefore;
     }
     try {
       Instant next = advance();
+      if (ticker != null && !finished) {
+        errands.rest();
+      }
       stateErrors = 0;
       return next;
     } catch (StateException e) {
@@ -167,6 +173,15 @@ final class Duty {
       }
     }
     Ticker held = ticker;
+    Optional<String> pausedBy = errands.obey(held);
+    if (pausedBy.isPresent()) {
+      return patience.waitFor(
+          "\"millrace state resume\", because %s has paused it".formatted(pausedBy.get()),
+          setting.store().longestSilence());
+    }
+    if (time.now().isBefore(notBefore)) {
+      return notBefore;
+    }
     if (!recovered) {
       recovered = held.recover(setting.time().orElse(time.now()));
       if (!recovered) {
@@ -185,6 +200,7 @@ final class Duty {
     }
     Instant first = due;
     if (first.isAfter(now)) {
+      patience.end();
       patience.announce(first);
       return first;
     }
@@ -225,7 +241,10 @@ final class Duty {
     boolean stream = workflow.config().isStream();
     int scheduled = stream ? STREAM_RETRIES : SCHEDULED_RETRIES;
     int retries = timing.retries().orElse(schedule.isPresent() ? scheduled : 0);
-    if (failures >= retries || setting.interruption().isRequested() || held.needsRepair()) {
+    if (failures >= retries
+        || setting.interruption().isRequested()
+        || setting.interruption().wasCancelled()
+        || held.needsRepair()) {
       // Whatever is still unfinished is taken up again by the next tick.
       recovered = true;
       return moveOn(tick, true);
@@ -242,7 +261,8 @@ final class Duty {
   private Instant moveOn(Instant tick, boolean failed) {
     hasFailed = failed;
     failures = 0;
-    if (schedule.isEmpty() || (failed && workflow.config().isStream())) {
+    if (schedule.isEmpty()
+        || (failed && workflow.config().isStream() && !setting.interruption().wasCancelled())) {
       finish();
       return tick;
     }

@@ -27,7 +27,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
 
 /** Finds what is new in one source, and vouches that it stays the same during a run. */
 public final class FileSource {
@@ -170,17 +169,13 @@ public final class FileSource {
             .toList();
     Redos redos = new Redos(listed.stream());
     Replacements replacements = new Replacements(storage, readiness.runs(), offer.unread());
-    Set<Path> rewritten =
-        offer.unread().files().stream()
-            .flatMap(file -> replacements.scope(file).stream())
-            .collect(Collectors.toSet());
     Map<Boolean, List<FileEntry>> explained =
         gone.stream()
             .collect(
                 Collectors.partitioningBy(
                     file ->
                         redos.replaced(file)
-                            || replacements.scope(file).filter(rewritten::contains).isPresent()));
+                            || (!file.equals(file.archived()) && replacements.wasReplaced(file))));
     Map<Boolean, List<FileEntry>> archived =
         requireNonNull(explained.get(false)).stream()
             .collect(Collectors.partitioningBy(file -> file.equals(file.archived())));
@@ -263,23 +258,30 @@ public final class FileSource {
 
   /** Refuses files that an upstream workflow has put in the place of some that were read. */
   private void requireNoRepeats(Slice unread) {
-    Redos redos = new Redos(unread.files().stream());
-    List<FileEntry> redone =
-        redos.isEmpty() ? List.of() : read().stream().filter(redos::replaced).toList();
+    List<FileEntry> redone = Redos.repeats(unread.files(), this::read);
     List<FileEntry> replaced =
         redone.isEmpty() && selection.onChange() == FileSelection.OnChange.FAIL
             ? new Replacements(storage, readiness.runs(), unread).byMode(this::read)
             : redone;
     if (!replaced.isEmpty()) {
       throw new RepairNeededException(
-          "Source \"%1$s\" has read %2$s, which an upstream workflow has since replaced, so the new files would repeat rows. Set incremental = partitions or false; or empty this workflow's outputs and use \"millrace state move %1$s --drop\"; or %3$s."
+          "Source \"%1$s\" has read files that an upstream workflow has since replaced, so going on would repeat rows; see %2$s. Set incremental = partitions or false; or empty this workflow's outputs and use \"millrace state move %1$s --drop\"; or %3$s."
               .formatted(
                   name,
                   names(unread, replaced),
                   redone.isEmpty()
                       ? "take each version as a new delivery with onChange = reread"
-                      : "keep the old rows with \"millrace state skip '*-redo*'\""));
+                      : "keep the old rows with \"millrace state skip --redone\""));
     }
+  }
+
+  /**
+   * Those of some unread files that a backfill upstream has put in the place of files that were
+   * read.
+   */
+  public List<FileEntry> redone(Slice unread, Position position) {
+    ledger.load(position.ledger());
+    return Redos.repeats(unread.files(), this::read);
   }
 
   private List<FileEntry> read() {

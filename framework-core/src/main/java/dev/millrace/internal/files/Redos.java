@@ -1,7 +1,10 @@
 package dev.millrace.internal.files;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -25,9 +28,11 @@ public final class Redos {
         .forEach(name -> latest.merge(name.group(1), Long.parseLong(name.group(2)), Math::max));
   }
 
-  /** What follows the stem in the names that a run gives when it does another again. */
+  /**
+   * What follows the stem in the names that a run gives when it does another again; nothing for 0.
+   */
   public static String infix(long run) {
-    return "-redo" + run;
+    return run == 0 ? "" : "-redo" + run;
   }
 
   /** The run whose input a file of an output comes from; 0 if its name does not tell. */
@@ -37,18 +42,44 @@ public final class Redos {
     return name.matches() ? Long.parseLong(name.group(1)) : 0;
   }
 
-  boolean isEmpty() {
-    return latest.isEmpty();
-  }
-
   /** Whether one of the noted files has taken this one's place. */
   boolean replaced(FileEntry file) {
+    return stemsOf(file).anyMatch(stem -> latest.getOrDefault(stem, 0L) > redoOf(file));
+  }
+
+  /**
+   * Those of some unread files that bring rows again, unless one of their own kind counts as read.
+   */
+  static List<FileEntry> repeats(List<FileEntry> unread, Supplier<List<FileEntry>> read) {
+    Set<String> stems = new Redos(unread.stream()).latest.keySet();
+    Map<String, Long> newestRead = new HashMap<>();
+    for (FileEntry file : stems.isEmpty() ? List.<FileEntry>of() : read.get()) {
+      stemsOf(file)
+          .filter(stems::contains)
+          .forEach(stem -> newestRead.merge(stem, redoOf(file), Math::max));
+    }
+    return newestRead.isEmpty()
+        ? List.of()
+        : unread.stream()
+            .filter(
+                file ->
+                    stemsOf(file)
+                        .anyMatch(
+                            stem -> newestRead.getOrDefault(stem, Long.MAX_VALUE) < redoOf(file)))
+            .toList();
+  }
+
+  /** Each start of its name that a dash follows. */
+  private static Stream<String> stemsOf(FileEntry file) {
     String name = nameOf(file.name());
-    Matcher redone = REDONE.matcher(name);
-    long own = redone.matches() ? Long.parseLong(redone.group(2)) : 0;
     return IntStream.range(0, name.length())
         .filter(i -> name.charAt(i) == '-')
-        .anyMatch(end -> latest.getOrDefault(name.substring(0, end), 0L) > own);
+        .mapToObj(end -> name.substring(0, end));
+  }
+
+  private static long redoOf(FileEntry file) {
+    Matcher redone = REDONE.matcher(file.name());
+    return redone.matches() ? Long.parseLong(redone.group(2)) : 0;
   }
 
   private static String nameOf(String path) {

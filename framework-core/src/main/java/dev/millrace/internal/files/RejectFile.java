@@ -21,9 +21,9 @@ public record RejectFile(String dataset, long run, Path path, long length) {
   private static final String SUFFIX = ".jsonl";
 
   /** A name that no other file has. */
-  public static String newName(String dataset, long run, int partition) {
+  public static String newName(String dataset, String run, int partition) {
     return String.format(
-        Locale.ROOT, "%s-%d-%05d-%s%s", dataset, run, partition, UUID.randomUUID(), SUFFIX);
+        Locale.ROOT, "%s-%s-%05d-%s%s", dataset, run, partition, UUID.randomUUID(), SUFFIX);
   }
 
   /** A dataset's files in a folder, newest run first. */
@@ -50,6 +50,8 @@ public record RejectFile(String dataset, long run, Path path, long length) {
 
   private static Pattern form(String dataset) {
     return Pattern.compile(
-        Pattern.quote(dataset) + "-([0-9]{1,18})-[0-9]{5,}-[0-9a-f-]{36}" + Pattern.quote(SUFFIX));
+        Pattern.quote(dataset)
+            + "-([0-9]{1,18})(?:-redo[0-9]+)?-[0-9]{5,}-[0-9a-f-]{36}"
+            + Pattern.quote(SUFFIX));
   }
 }

@@ -39,13 +39,23 @@ final class Replacements {
     return places.isEmpty()
         ? List.of()
         : read.get().stream()
-            .filter(file -> scope(file).filter(places::contains).isPresent() && isGone(file))
+            .filter(
+                file ->
+                    scope(file).filter(places::contains).isPresent() && isGone(slice.path(file)))
             .limit(1)
             .toList();
   }
 
+  /**
+   * Whether a run has deleted a file that is gone. It leaves the folder, where someone who archives
+   * takes that too.
+   */
+  boolean wasReplaced(FileEntry file) {
+    return scope(file).isPresent() && !isGone(slice.path(file).getParent());
+  }
+
   /** The folder whose files a run replaces together with this one; none if its output appends. */
-  Optional<Path> scope(FileEntry file) {
+  private Optional<Path> scope(FileEntry file) {
     Path path = slice.path(file);
     return runs.outputOf(path)
         .flatMap(
@@ -74,11 +84,11 @@ final class Replacements {
     }
   }
 
-  private boolean isGone(FileEntry file) {
+  private boolean isGone(Path path) {
     try {
-      return storage.stat(slice.path(file)).isEmpty();
+      return storage.stat(path).isEmpty();
     } catch (IOException e) {
-      throw unreadable(slice.path(file), e);
+      throw unreadable(path, e);
     }
   }
 

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.FileSelection;
+import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Ledger;
 import dev.millrace.internal.files.SourcePath;
+import dev.millrace.internal.run.Journal;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Health;
@@ -20,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +44,11 @@ public record Fate(
         SourcePath path = source.path(workflow.nextVariables(state, workflow.time().now()));
         Position position =
             Positions.of(source, path, state.committed().positions(), workflow.time().now());
-        new Inquiry(workflow, state, source, path, position).about(file).ifPresent(fates::add);
+        Inquiry inquiry = new Inquiry(workflow, state, source, path, position);
+        inquiry.about(file).ifPresent(fates::add);
+        for (String below : inquiry.inFolders(file)) {
+          inquiry.about(below).ifPresent(fates::add);
+        }
       } catch (IOException | IllegalArgumentException e) {
         throw new MillraceException(
             "Cannot look at %s (%s). Check the path.".formatted(file, Failures.describe(e)), e);
@@ -67,6 +74,46 @@ public record Fate(
       FileSource source,
       SourcePath path,
       Position position) {
+    /** The files of that name in the folders below the source's own. */
+    List<String> inFolders(String name) throws IOException {
+      if (name.contains("/") || workflow.storage().stat(path.base()).isEmpty()) {
+        return List.of();
+      }
+      Ledger ledger = new Ledger(workflow.files());
+      ledger.load(position.ledger());
+      return Stream.concat(
+              ledger.entries().stream().map(Ledger.Entry::file),
+              source.notInLedger(path, position).files().stream())
+          .map(FileEntry::name)
+          .filter(it -> it.endsWith("/" + name))
+          .distinct()
+          .toList();
+    }
+
+    /**
+     * The run that a backfill has done again with a skipped file's content; else the ledger's own.
+     */
+    private long reader(Ledger.Entry entry) {
+      return entry.run() > 0
+          ? entry.run()
+          : workflow.journal().lines().stream()
+              .filter(line -> line.run() != line.origin())
+              .filter(
+                  line ->
+                      Optional.ofNullable(
+                              workflow
+                                  .journal()
+                                  .read(line.entry())
+                                  .plan()
+                                  .slices()
+                                  .get(source.name()))
+                          .filter(slice -> slice.files().contains(entry.file()))
+                          .isPresent())
+              .mapToLong(Journal.Line::origin)
+              .max()
+              .orElse(0);
+    }
+
     Optional<Fate> about(String given) throws IOException {
       Storage storage = workflow.storage();
       boolean isFile = storage.stat(path.base()).filter(FileStatus::isFile).isPresent();
@@ -85,7 +132,8 @@ public record Fate(
         return Optional.empty();
       }
       Optional<FileStatus> there = storage.stat(file);
-      Optional<Ledger.Entry> entry = source.entry(position, name);
+      Optional<Ledger.Entry> entry =
+          source.entry(position, name).map(it -> new Ledger.Entry(it.file(), reader(it)));
       if (entry.isEmpty() && there.isEmpty()) {
         return Optional.empty();
       }

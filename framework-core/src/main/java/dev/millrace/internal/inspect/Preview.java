@@ -5,19 +5,13 @@ import dev.millrace.RunReport;
 import dev.millrace.internal.Application;
 import dev.millrace.internal.config.Datasets;
 import dev.millrace.internal.config.Outlet;
-import dev.millrace.internal.config.SourceConfig;
-import dev.millrace.internal.config.TransactionConfig;
 import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.spark.Rehearsal;
 import dev.millrace.support.Names;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,42 +51,35 @@ public record Preview(
   public static Preview of(
       Application application, Workflow workflow, String name, int limit, boolean all)
       throws IOException {
-    WorkflowConfig config = workflow.config();
-    String dataset = resolve(config, name);
-    Set<String> needed = new HashSet<>(Set.of(dataset));
-    Deque<TransactionConfig> steps = new ArrayDeque<>();
-    for (int i = config.transactions().size() - 1; i >= 0; i--) {
-      TransactionConfig transaction = config.transactions().get(i);
-      if (needed.stream().anyMatch(it -> Datasets.isOf(transaction.name(), it))) {
-        needed.addAll(transaction.inputs());
-        steps.push(transaction);
-      }
-    }
-    application.startUp();
+    String dataset = resolve(workflow.config(), name);
     try (Sample sample =
-        Standing.reading(
-            workflow,
-            application.store(),
-            state ->
-                new Sample(
-                    application, workflow, state, all ? Sample.Extent.ALL : Sample.Extent.SOME))) {
-      Map<String, String> inputs = new LinkedHashMap<>();
-      for (SourceConfig source : config.sources()) {
-        if (needed.stream().anyMatch(source::gives)) {
-          inputs.put(source.name(), sample.read(source));
-        }
-      }
+        Sample.of(application, workflow, all ? Sample.Extent.ALL : Sample.Extent.SOME)) {
+      Map<String, String> inputs = sample.make(Set.of(dataset));
       Rehearsal rehearsal = sample.rehearsal();
-      steps.forEach(step -> rehearsal.run(step, true));
-      List<List<@Nullable String>> rows = rehearsal.head(dataset, limit + 1);
-      return new Preview(
+      return of(
           dataset,
-          Field.of(rehearsal.schema(dataset).orElseThrow()),
-          rows.subList(0, Math.min(limit, rows.size())),
-          rows.size() > limit,
+          rehearsal.schema(dataset).orElseThrow(),
+          rehearsal.head(dataset, limit + 1),
+          limit,
           inputs,
           rehearsal.counts());
     }
+  }
+
+  static Preview of(
+      String dataset,
+      StructType schema,
+      List<List<@Nullable String>> rows,
+      int limit,
+      Map<String, String> inputs,
+      List<RunReport.Counts> counts) {
+    return new Preview(
+        dataset,
+        Field.of(schema),
+        rows.subList(0, Math.min(limit, rows.size())),
+        rows.size() > limit,
+        inputs,
+        counts);
   }
 
   /** The names that can be shown. */

@@ -1,8 +1,11 @@
 package dev.millrace.internal.inspect;
 
 import dev.millrace.internal.Application;
+import dev.millrace.internal.config.Datasets;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Ledger;
@@ -10,6 +13,7 @@ import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.offsets.OffsetSource;
 import dev.millrace.internal.run.Inputs;
+import dev.millrace.internal.run.PartitionOffers;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.internal.run.Positions;
 import dev.millrace.internal.run.Tick;
@@ -26,8 +30,11 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
@@ -91,6 +98,37 @@ final class Sample implements AutoCloseable {
             null);
     this.rehearsal =
         new Rehearsal((SparkEngine) workflow.engine(), plan, workflow.lastDecision(state), limits);
+  }
+
+  static Sample of(Application application, Workflow workflow, Extent extent) {
+    application.startUp();
+    return Standing.reading(
+        workflow, application.store(), state -> new Sample(application, workflow, state, extent));
+  }
+
+  /**
+   * Reads the sources and calls the transactions that some datasets need, and says what is read of
+   * each source.
+   */
+  Map<String, String> make(Set<String> datasets) {
+    WorkflowConfig config = workflow.config();
+    Set<String> needed = new HashSet<>(datasets);
+    Deque<TransactionConfig> steps = new ArrayDeque<>();
+    for (int i = config.transactions().size() - 1; i >= 0; i--) {
+      TransactionConfig transaction = config.transactions().get(i);
+      if (needed.stream().anyMatch(it -> Datasets.isOf(transaction.name(), it))) {
+        needed.addAll(transaction.inputs());
+        steps.push(transaction);
+      }
+    }
+    Map<String, String> read = new LinkedHashMap<>();
+    for (SourceConfig source : config.sources()) {
+      if (needed.stream().anyMatch(source::gives)) {
+        read.put(source.name(), read(source));
+      }
+    }
+    steps.forEach(step -> rehearsal.run(step, true));
+    return read;
   }
 
   Rehearsal rehearsal() {
@@ -172,6 +210,12 @@ final class Sample implements AutoCloseable {
                   .max(Map.Entry.comparingByKey())
                   .map(Map.Entry::getValue)
                   .orElse(List.of());
+    }
+    if (source.selection().byPartitions()) {
+      Set<String> key = PartitionOffers.keyOf(workflow.config(), all.files().stream());
+      Set<Map<String, String>> changed =
+          files.stream().map(file -> file.partition(key)).collect(Collectors.toSet());
+      files = all.files().stream().filter(file -> changed.contains(file.partition(key))).toList();
     }
     long room =
         extent == Extent.NONE ? 0 : source.selection().incremental() ? NEW_BYTES : WHOLE_BYTES;

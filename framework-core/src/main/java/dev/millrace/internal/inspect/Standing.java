@@ -9,6 +9,7 @@ import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.Orders;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.WorkflowState;
 import java.time.Instant;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a workflow stands.
  *
- * @param condition "new", "running", "failed", "waiting", "behind" or "ok"
+ * @param condition "new", "running", "paused", "failed", "waiting", "behind" or "ok"
  * @param owner the driver that holds its lease
  * @param lastSuccess when its last run was decided
  * @param upToDate when its last tick that left nothing waiting began
@@ -34,6 +35,7 @@ public record Standing(
     String environment,
     String condition,
     @Nullable String owner,
+    @Nullable String pausedBy,
     @Nullable RunReport lastRun,
     @Nullable Instant lastSuccess,
     @Nullable Instant upToDate,
@@ -89,27 +91,19 @@ public record Standing(
                         ? it.first(now, Optional.ofNullable(health.served()))
                         : it.after(health.served()))
             .orElse(null);
-    String condition;
-    if (state.current() != null
-        && owner.isPresent()
-        && state.current().phase() == CurrentRun.Phase.PLANNED) {
-      condition = "running";
-    } else if (health.failure() != null
-        || state.identity().lost()
-        || (state.current() != null && owner.isEmpty())) {
-      condition = "failed";
-    } else if (health.served() == null) {
-      condition = "new";
-    } else if (backlog.stream().anyMatch(it -> !Objects.equals(it.waiting(), 0L))) {
-      condition = waitsFor.isEmpty() ? "behind" : "waiting";
-    } else {
-      condition = "ok";
-    }
+    boolean working =
+        Orders.Answer.read(store, workflow.name())
+            .filter(it -> it.working() && owner.equals(Optional.of(it.driver())))
+            .isPresent();
+    String pausedBy = Orders.read(store, workflow.name()).pausedBy();
     return new Standing(
         workflow.name(),
         workflow.environment(),
-        condition,
+        working
+            ? "running"
+            : condition(state, owner.isPresent(), pausedBy != null, backlog, !waitsFor.isEmpty()),
         owner.orElse(null),
+        pausedBy,
         last.map(Decision::report).orElse(null),
         last.map(Decision::at).orElse(null),
         health.upToDate(),
@@ -120,5 +114,33 @@ public record Standing(
         backlog,
         state,
         last);
+  }
+
+  private static String condition(
+      WorkflowState state,
+      boolean hasDriver,
+      boolean paused,
+      List<Backlog> backlog,
+      boolean waits) {
+    if (state.current() != null
+        && hasDriver
+        && state.current().phase() == CurrentRun.Phase.PLANNED) {
+      return "running";
+    }
+    if (paused) {
+      return "paused";
+    }
+    if (state.health().failure() != null
+        || state.identity().lost()
+        || (state.current() != null && !hasDriver)) {
+      return "failed";
+    }
+    if (state.health().served() == null) {
+      return "new";
+    }
+    if (backlog.stream().allMatch(it -> Objects.equals(it.waiting(), 0L))) {
+      return "ok";
+    }
+    return waits ? "waiting" : "behind";
   }
 }

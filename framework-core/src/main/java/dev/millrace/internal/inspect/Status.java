@@ -46,6 +46,9 @@ public final class Status {
     lines.add(workflow.name() + "  " + standing.condition() + "  env " + workflow.environment());
     Optional<String> owner = Optional.ofNullable(standing.owner());
     line("driver", owner.orElse("none"));
+    if (standing.pausedBy() != null) {
+      line("paused", "by " + standing.pausedBy() + ", until \"millrace state resume\"");
+    }
     WorkflowState state = standing.state();
     if (state.identity().lost()) {
       line("state", "lost; nothing runs until \"millrace state reset\"");

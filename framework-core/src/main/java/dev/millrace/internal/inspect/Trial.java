@@ -52,6 +52,14 @@ public final class Trial {
     config.sources().forEach(source -> next.put(source.name(), "all"));
     Backlog.of(workflow, state)
         .forEach(it -> next.put(it.source(), it.problem() == null ? it.summary() : "unknown"));
+    config.sources().stream()
+        .filter(it -> it.origin().byPartitions())
+        .forEach(
+            it ->
+                next.computeIfPresent(
+                    it.name(),
+                    (name, files) ->
+                        files.matches("nothing|unknown") ? files : "the partitions of " + files));
     if (state.identity().lost()) {
       problems.add(
           "The state of \"%s\" is lost. Restore it, or use \"millrace state reset\"."

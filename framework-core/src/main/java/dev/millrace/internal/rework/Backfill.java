@@ -22,6 +22,7 @@ import dev.millrace.spi.Sink;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
@@ -67,8 +68,32 @@ public final class Backfill {
     return of(line -> line.origin() == last());
   }
 
-  /** For the chosen runs, oldest first. It refuses at once all that cannot be done. */
-  public Agenda of(Predicate<Journal.Line> chosen) {
+  /** For the runs of a time range, or those of them that have some ids. */
+  public Agenda of(Instant from, Instant to, Set<Long> ids) {
+    Set<Long> unknown = new TreeSet<>(ids);
+    lines.forEach(line -> unknown.remove(line.origin()));
+    if (!unknown.isEmpty()) {
+      throw new InvalidConfigException(
+          "The journal has no run %s. Give the run that first read the input, which \"millrace status --why FILE\" names."
+              .formatted(Words.some(unknown.stream().map(String::valueOf).toList())));
+    }
+    if (ids.isEmpty()
+        && !lines.isEmpty()
+        && lines.get(0).origin() > 1
+        && from.isBefore(lines.get(0).time())) {
+      notes.add(
+          "the journal starts with run %s of %s; any before that stay as they are"
+              .formatted(lines.get(0).origin(), Words.time(lines.get(0).time())));
+    }
+    return of(
+        line ->
+            !line.time().isBefore(from)
+                && !line.time().isAfter(to)
+                && (ids.isEmpty() || ids.contains(line.origin())));
+  }
+
+  /** Oldest first. It refuses at once all that cannot be done. */
+  private Agenda of(Predicate<Journal.Line> chosen) {
     List<Journal.Line> runs = lines.stream().filter(chosen).toList();
     if (runs.isEmpty()) {
       throw new MillraceException(
@@ -139,17 +164,14 @@ public final class Backfill {
         workflow.arguments().ofRun(was.arguments(), line.origin(), was.time());
     Map<String, URI> targets = workflow.targets(variables);
     Set<String> without = new TreeSet<>(spared.names());
+    Map<String, List<String>> replaces = new TreeMap<>(entry.written());
     Map<String, Integer> counts = new LinkedHashMap<>();
     for (Outlet outlet : spared.others()) {
-      List<String> files = entry.written().getOrDefault(outlet.name(), List.of());
       if (outlet instanceof OutputConfig output) {
-        counts.put(
-            output.name(),
-            standing(
-                output,
-                new Path(requireNonNull(targets.get(output.name()))),
-                files,
-                line.origin()));
+        Path folder = new Path(requireNonNull(targets.get(output.name())));
+        List<String> files = filesOf(output, folder, entry);
+        replaces.put(output.name(), files);
+        counts.put(output.name(), standing(output, folder, files, line.origin()));
       } else if (((SinkConfig) outlet).connection().mode() == Sink.Mode.REPLACE
           && line.origin() != last()) {
         without.add(outlet.name());
@@ -165,8 +187,20 @@ public final class Backfill {
         .removeIf(
             name ->
                 inputs.slices().containsKey(name) || !workflow.incrementalNames().contains(name));
+    Map<String, Long> rejected = new TreeMap<>(entry.rejected());
+    rejected
+        .keySet()
+        .removeIf(
+            source ->
+                workflow.config().outlets().stream()
+                    .noneMatch(
+                        it ->
+                            spared.names().contains(it.name())
+                                && it.incrementalSources().contains(source)
+                                && !workflow.config().followsPartitions(it)));
     Rework rework =
-        new Rework(line.origin(), line.entry(), null, null, entry.written(), without, atLeast);
+        new Rework(
+            line.origin(), line.entry(), null, null, 0, replaces, without, atLeast, rejected);
     return new Agenda.Item(
         line.origin(),
         was.time(),
@@ -181,10 +215,7 @@ public final class Backfill {
    */
   private int standing(OutputConfig output, Path folder, List<String> files, long run) {
     try {
-      int there = 0;
-      for (String file : files) {
-        there += workflow.storage().stat(Storage.child(folder, file)).isPresent() ? 1 : 0;
-      }
+      int there = (int) files.stream().filter(file -> exists(folder, file)).count();
       Predicate<String> foreign = file -> Redos.originOf(file, output.filePrefix()) == 0;
       boolean appends = output.mode() == OutputConfig.Mode.APPEND;
       if ((!appends || there < files.size())
@@ -199,14 +230,42 @@ public final class Backfill {
       }
       return there;
     } catch (IOException e) {
-      throw new MillraceException(
-          "Cannot look at %s (%s). Check path and its permissions."
-              .formatted(Storage.display(folder), Failures.describe(e)),
-          e);
+      throw unreadable(folder, e);
     }
   }
 
   private long last() {
     return lines.get(lines.size() - 1).origin();
+  }
+
+  /**
+   * A run's files in an output, which may have had another name then. No two files have the same.
+   */
+  private List<String> filesOf(OutputConfig output, Path folder, Journal.Entry entry) {
+    Set<String> files = new TreeSet<>(entry.written().getOrDefault(output.name(), List.of()));
+    entry
+        .written()
+        .forEach(
+            (name, others) ->
+                files.addAll(
+                    name.equals(output.name())
+                        ? List.of()
+                        : others.stream().filter(file -> exists(folder, file)).toList()));
+    return List.copyOf(files);
+  }
+
+  private boolean exists(Path folder, String file) {
+    try {
+      return workflow.storage().stat(Storage.child(folder, file)).isPresent();
+    } catch (IOException e) {
+      throw unreadable(folder, e);
+    }
+  }
+
+  private static MillraceException unreadable(Path folder, IOException cause) {
+    return new MillraceException(
+        "Cannot look at %s (%s). Check path and its permissions."
+            .formatted(Storage.display(folder), Failures.describe(cause)),
+        cause);
   }
 }

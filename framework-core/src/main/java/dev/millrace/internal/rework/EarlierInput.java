@@ -200,17 +200,22 @@ final class EarlierInput {
     return same.with(files);
   }
 
-  private static Slice partitions(
+  private Slice partitions(
       FileSource source, Plan was, Map<String, String> variables, Consumer<String> lacks) {
     Slice all = source.whole(source.path(variables));
-    Set<String> folders = all.files().stream().map(FileEntry::folder).collect(Collectors.toSet());
+    Position position =
+        Positions.of(
+            source, source.path(variables), state.committed().positions(), workflow.time().now());
     Set<String> names = all.files().stream().map(FileEntry::name).collect(Collectors.toSet());
+    // A later run may have read the partition without a file, and that then counts.
     was.slice(source.name()).files().stream()
         .filter(
             file ->
-                was.partitions().isEmpty()
-                    ? !names.contains(file.name())
-                    : !folders.contains(file.folder()))
+                !names.contains(file.name())
+                    && source
+                        .entry(position, file.name())
+                        .filter(it -> it.file().equals(file.removed()))
+                        .isEmpty())
         .limit(1)
         .forEach(file -> lacks.accept(Storage.display(all.path(file)) + " is gone"));
     return all.with(

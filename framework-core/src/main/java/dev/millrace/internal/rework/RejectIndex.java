@@ -42,7 +42,10 @@ record RejectIndex(
           switch (field) {
             case "file", "topic" -> file = json.getValueAsString();
             case "errors" -> errors = List.of(json.readValueAs(Fault[].class));
-            case "masked" -> masked = true;
+            case "masked" -> {
+              masked = true;
+              json.skipChildren();
+            }
             default -> json.skipChildren();
           }
         }

@@ -29,7 +29,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -47,6 +49,7 @@ public final class Rejects {
               .build());
 
   private final Workflow workflow;
+  private volatile @Nullable List<RejectFile> listing;
   private final Map<RejectFile, RejectIndex> indexes = new ConcurrentHashMap<>();
 
   /** Which rejects are meant; null stands for any. */
@@ -83,7 +86,19 @@ public final class Rejects {
       List<Count> byRule,
       List<Count> byColumn,
       List<Count> byFile,
-      List<JsonNode> rejects) {}
+      List<JsonNode> rejects) {
+    /** With only so many of each kind of count. */
+    public Page withCommonest(int most) {
+      UnaryOperator<List<Count>> cut = counts -> counts.stream().limit(most).toList();
+      return new Page(
+          total,
+          cut.apply(byDataset),
+          cut.apply(byRule),
+          cut.apply(byColumn),
+          cut.apply(byFile),
+          rejects);
+    }
+  }
 
   public Rejects(Workflow workflow) {
     this.workflow = workflow;
@@ -148,17 +163,27 @@ public final class Rejects {
               .formatted(
                   dataset, Names.suggest(dataset, workflow.config().validations().keySet())));
     }
-    List<RejectFile> files = new ArrayList<>();
-    paths.forEach(
-        (name, path) ->
-            files.addAll(
-                dataset == null || dataset.equals(name) ? filesOf(name, path) : List.of()));
-    if (dataset == null) {
-      indexes.keySet().retainAll(new HashSet<>(files));
+    List<RejectFile> all = listing;
+    if (all == null) {
+      all =
+          paths.entrySet().stream()
+              .flatMap(it -> filesOf(it.getKey(), it.getValue()).stream())
+              .sorted(Comparator.comparingLong(RejectFile::run).reversed())
+              .toList();
+      indexes.keySet().retainAll(new HashSet<>(all));
+      listing = all;
     }
-    files.removeIf(file -> run != null && file.run() != run);
-    files.sort(Comparator.comparingLong(RejectFile::run).reversed());
-    return files;
+    return all.stream()
+        .filter(
+            file ->
+                (dataset == null || dataset.equals(file.dataset()))
+                    && (run == null || file.run() == run))
+        .toList();
+  }
+
+  /** Has the folders listed again, as after a run. */
+  public void forgetListing() {
+    listing = null;
   }
 
   RejectIndex index(RejectFile file) {
@@ -209,12 +234,29 @@ public final class Rejects {
   private JsonNode read(RejectFile file, long start) {
     try (FSDataInputStream in = workflow.storage().open(file.path())) {
       in.seek(start);
-      return JSON.createObjectNode()
-          .put("dataset", file.dataset())
-          .setAll((ObjectNode) JSON.readTree((InputStream) in));
+      return hidden(
+          file.dataset(),
+          JSON.createObjectNode()
+              .put("dataset", file.dataset())
+              .setAll((ObjectNode) JSON.readTree((InputStream) in)));
     } catch (IOException e) {
       throw unreadable(file.path(), e);
     }
+  }
+
+  /** A mask that has been added since must hold for old rejects too. */
+  private ObjectNode hidden(String dataset, ObjectNode reject) {
+    Set<String> clear = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Optional.ofNullable(workflow.config().validations().get(dataset))
+        .ifPresent(it -> clear.addAll(it.masks().byColumn().keySet()));
+    reject.path("masked").forEach(column -> clear.remove(column.asText()));
+    if (!clear.isEmpty()) {
+      ObjectNode values = reject.putNull("raw").withObject("/values");
+      values.properties().stream()
+          .filter(it -> clear.contains(it.getKey()))
+          .forEach(it -> it.setValue(values.textNode("***")));
+    }
+    return reject;
   }
 
   private static void add(Map<String, Long> counts, Stream<String> names, long rows) {

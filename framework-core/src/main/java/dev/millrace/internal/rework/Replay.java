@@ -4,8 +4,11 @@ import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Outlet;
 import dev.millrace.internal.config.OutputMode;
 import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.files.FileEntry;
+import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.RejectFile;
+import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Target;
 import dev.millrace.internal.run.Agenda;
 import dev.millrace.internal.run.Inputs;
@@ -33,6 +36,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -101,6 +106,14 @@ public final class Replay {
     if (!source.get().origin().incremental() || source.get().origin().byPartitions()) {
       return Optional.of("its runs read whole folders or tables" + backfill);
     }
+    if (!workflow.config().isStream()
+        && workflow.config().outlets().stream()
+            .map(Outlet::incrementalSources)
+            .anyMatch(it -> it.contains(file.dataset()) && it.size() > 1)) {
+      return Optional.of(
+          "an output may join them with new rows of another source, which a replay lacks"
+              + backfill);
+    }
     Journal.Line line = journal.get(file.run());
     if ((line != null
             && !entry(line)
@@ -130,8 +143,10 @@ public final class Replay {
             line.map(Journal.Line::entry).orElse(null),
             lot.source(),
             entry.map(it -> it.schemas().get(lot.source())).orElse(null),
+            entry.map(Journal.Entry::redo).orElse(0L),
             Map.of(name, files.stream().map(file -> file.path().getName()).toList()),
             spared.names(),
+            Map.of(),
             Map.of());
     long rows = files.stream().mapToLong(file -> rejects.index(file).rows()).sum();
     return new Agenda.Item(
@@ -146,9 +161,37 @@ public final class Replay {
                   .ofRun(arguments, line.map(Journal.Line::origin).orElse(now.nextRun()), time);
           Map<String, URI> targets = new LinkedHashMap<>(workflow.targets(variables));
           targets.put(name, lot.folder().toUri());
-          return Inputs.none(workflow, variables)
-              .rework(workflow, now, time, arguments, targets, rework);
+          Inputs inputs = Inputs.none(workflow, variables);
+          originals(lot, files, variables)
+              .ifPresent(slice -> inputs.slices().put(lot.source(), slice));
+          return inputs.rework(workflow, now, time, arguments, targets, rework);
         });
+  }
+
+  /** The files that the rejects come from, if all are there as they were read. */
+  private Optional<Slice> originals(
+      Lot lot, List<RejectFile> files, Map<String, String> variables) {
+    Position position = state.committed().positions().get(lot.source());
+    Set<String> names =
+        files.stream()
+            .flatMap(file -> rejects.index(file).kinds().stream())
+            .flatMap(kind -> Stream.ofNullable(kind.getKey().file()))
+            .collect(Collectors.toCollection(TreeSet::new));
+    for (FileSource source : workflow.incrementalSources()) {
+      if (source.name().equals(lot.source()) && position != null) {
+        List<FileEntry> read = new ArrayList<>();
+        names.forEach(
+            name ->
+                source
+                    .entry(position, name)
+                    .filter(it -> it.run() > 0)
+                    .ifPresent(it -> read.add(it.file())));
+        Slice same = source.refreshed(new Slice(source.path(variables).base().toUri(), read));
+        return Optional.of(same)
+            .filter(it -> read.size() == names.size() && source.changedSince(same).isEmpty());
+      }
+    }
+    return Optional.empty();
   }
 
   private void refuseWhatWouldLoseRows(Lot lot) {

@@ -20,6 +20,11 @@ public interface Engine {
   /** Calls every transaction's rollback, last first. One that fails does not stop the others. */
   void rollback(Plan plan, int attempt);
 
+  /** The address of its own web pages, once it has any. Any thread may ask. */
+  default Optional<String> pages() {
+    return Optional.empty();
+  }
+
   /** Ends what it keeps going between runs. The next attempt starts that again. */
   default void rest() {}
 

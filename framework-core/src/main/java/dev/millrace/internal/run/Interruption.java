@@ -2,6 +2,7 @@ package dev.millrace.internal.run;
 
 import dev.millrace.MillraceException;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +10,13 @@ import org.jspecify.annotations.Nullable;
  * state write or of publishing, so the run either aborts cleanly or finishes.
  */
 public final class Interruption {
+  private static final BooleanSupplier NEVER = () -> false;
+
   private volatile boolean requested;
   private @Nullable Thread worker;
+  private volatile BooleanSupplier cancelWanted = NEVER;
+  private boolean cancelling;
+  private volatile boolean cancelled;
 
   /** Any thread may call it. */
   public synchronized void request() {
@@ -24,6 +30,37 @@ public final class Interruption {
     return requested;
   }
 
+  /**
+   * From now on, {@link #poll} breaks off the work under way once this holds. The driver goes on.
+   */
+  public synchronized void cancelWhen(BooleanSupplier wanted) {
+    cancelWanted = wanted;
+    cancelled = false;
+  }
+
+  /** Whether that has happened since. */
+  public boolean wasCancelled() {
+    return cancelled;
+  }
+
+  /** Is called now and then from another thread. */
+  public void poll() {
+    BooleanSupplier asked = cancelWanted;
+    if (isWorking() && asked.getAsBoolean()) {
+      synchronized (this) {
+        if (worker != null && asked.equals(cancelWanted)) {
+          cancelWanted = NEVER;
+          cancelling = true;
+          worker.interrupt();
+        }
+      }
+    }
+  }
+
+  private synchronized boolean isWorking() {
+    return worker != null;
+  }
+
   /** Does work that a request may break off. */
   <T> T allow(Callable<T> work) {
     synchronized (this) {
@@ -33,19 +70,38 @@ public final class Interruption {
       worker = Thread.currentThread();
     }
     try {
-      return work.call();
+      T result = work.call();
+      if (endWork()) {
+        throw cancellation(null);
+      }
+      return result;
     } catch (Exception e) {
+      if (endWork()) {
+        throw cancellation(e);
+      }
       throw requested
           ? stopped(e)
           : e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
     } finally {
-      synchronized (this) {
-        worker = null;
-        if (requested) {
-          Thread.interrupted();
-        }
-      }
+      endWork();
     }
+  }
+
+  /** Says whether the work was cancelled, the first time that it is asked. */
+  private synchronized boolean endWork() {
+    boolean was = cancelling;
+    worker = null;
+    cancelling = false;
+    cancelled |= was;
+    if (requested || was) {
+      Thread.interrupted();
+    }
+    return was;
+  }
+
+  private static MillraceException cancellation(@Nullable Throwable cause) {
+    return new MillraceException(
+        "An operator has cancelled it. The next run takes up what it left undone.", cause);
   }
 
   private static MillraceException stopped(@Nullable Throwable cause) {

@@ -49,6 +49,8 @@ public final class Journal {
    *
    * @param locations where each topic and table was
    * @param read how many rows each source gave
+   * @param rejected how many of them are rejects
+   * @param redo the last run that has done it again, or 0
    * @param schemas the columns of each source
    * @param written the files of each output, and of each dataset's rejects
    */
@@ -56,6 +58,8 @@ public final class Journal {
       @JsonProperty("plan") Plan plan,
       @JsonProperty("locations") Map<String, String> locations,
       @JsonProperty("read") Map<String, Long> read,
+      @JsonProperty("rejected") Map<String, Long> rejected,
+      @JsonProperty("redo") long redo,
       @JsonProperty("schemas") Map<String, String> schemas,
       @JsonProperty("written") Map<String, List<String>> written) {}
 
@@ -136,19 +140,30 @@ public final class Journal {
       manifest.adds().forEach(add -> files.add(add.to()));
       written.put(manifest.name(), List.copyOf(files));
     }
+    Map<String, Long> rejected = new TreeMap<>(before.map(Entry::rejected).orElse(Map.of()));
+    decision.report().datasets().stream()
+        .filter(it -> it.kind().equals("source"))
+        .forEach(it -> rejected.put(it.name(), it.rejected()));
     Optional<String> replayed = plan.replayed();
     if (before.isPresent() && replayed.isPresent()) {
       Entry was = before.get();
       Map<String, String> schemas = new TreeMap<>(was.schemas());
       schemas.computeIfPresent(replayed.get(), decision.schemas()::getOrDefault);
-      return new Entry(was.plan(), was.locations(), was.read(), schemas, written);
+      return new Entry(
+          was.plan(), was.locations(), was.read(), rejected, was.redo(), schemas, written);
     }
     Map<String, String> locations = new TreeMap<>();
     positions.forEach((source, position) -> locations.put(source, position.location()));
     Map<String, Long> read = new TreeMap<>();
     decision.report().datasets().forEach(it -> read.put(it.name(), it.read()));
     return new Entry(
-        plan.forJournal(positions.keySet()), locations, read, decision.schemas(), written);
+        plan.forJournal(positions.keySet()),
+        locations,
+        read,
+        rejected,
+        plan.redo(),
+        decision.schemas(),
+        written);
   }
 
   private static String day(Instant moment) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.FileSelection;
+import dev.millrace.internal.config.WorkflowConfig;
 import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.FileSource;
 import dev.millrace.internal.files.Holdings;
@@ -24,10 +25,10 @@ import java.util.stream.Stream;
 
 /**
  * One look at the sources that read by partitions. They share one key: the folder columns that all
- * of them have, and by which every output that they replace is partitioned. With no such column,
- * any output partition may have rows in any file, so a change has all files read.
+ * of them have, and by which every output that they replace is partitioned or keyed. With no such
+ * column, any output partition may have rows in any file, so a change has all files read.
  */
-final class PartitionOffers {
+public final class PartitionOffers {
   private final Map<FileSource, FileSource.Offer> offers = new LinkedHashMap<>();
   private final Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<Map<String, String>> changed = new LinkedHashSet<>();
@@ -47,7 +48,8 @@ final class PartitionOffers {
     }
     Map<FileSource, Holdings> held = new LinkedHashMap<>();
     sources.forEach(source -> held.put(source, look.apply(source)));
-    findColumns(workflow, held.values());
+    columns.addAll(
+        keyOf(workflow.config(), held.values().stream().flatMap(it -> it.listed().stream())));
     held.forEach(
         (source, holdings) -> {
           Set<Map<String, String>> present =
@@ -76,21 +78,21 @@ final class PartitionOffers {
     return changed.stream().filter(key -> !key.isEmpty()).toList();
   }
 
-  private void findColumns(Workflow workflow, Collection<Holdings> held) {
+  /** The columns of the key, given all files of those sources. */
+  public static Set<String> keyOf(WorkflowConfig config, Stream<FileEntry> files) {
     List<Collection<String>> all = new ArrayList<>();
-    held.stream()
-        .flatMap(it -> it.listed().stream())
-        .map(file -> file.folderValues().keySet())
-        .distinct()
+    files.map(file -> file.folderValues().keySet()).distinct().forEach(all::add);
+    config.outlets().stream()
+        .filter(config::followsPartitions)
+        .flatMap(it -> it.replacesBy().stream())
         .forEach(all::add);
-    workflow.config().outlets().stream()
-        .filter(workflow.config()::followsPartitions)
-        .flatMap(it -> it.replacedPartitions().stream())
-        .forEach(all::add);
-    all.stream().limit(1).forEach(columns::addAll);
-    columns.removeIf(
-        column ->
-            all.stream().anyMatch(names -> names.stream().noneMatch(column::equalsIgnoreCase)));
+    return all.stream()
+        .limit(1)
+        .flatMap(Collection::stream)
+        .filter(
+            column ->
+                all.stream().allMatch(names -> names.stream().anyMatch(column::equalsIgnoreCase)))
+        .collect(Collectors.toSet());
   }
 
   private FileSource.Offer widened(
@@ -118,8 +120,8 @@ final class PartitionOffers {
     if (columns.isEmpty() && !changed.isEmpty()) {
       notes.accept(
           source,
-          "it is read whole, because no folder such as day=2024-01-31 names a column of"
-              + " partitionBy");
+          "it is read whole, because no folder such as day=2024-01-31 names a column of each"
+              + " output's partitionBy or key");
     }
     List<FileEntry> touched =
         new ArrayList<>(offer.touched().stream().filter(isRead.negate()).toList());

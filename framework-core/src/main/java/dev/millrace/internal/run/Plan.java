@@ -115,6 +115,11 @@ public record Plan(
     return rework != null && rework.replayed() == null;
   }
 
+  /** The last run that has done its origin again, which may be this one; else 0. */
+  public long redo() {
+    return rework == null ? 0 : isRedo() ? id : rework.redo();
+  }
+
   /** The files of an output, or of {@link #rejectsOf} a dataset, that it deletes in any case. */
   public List<String> replaces(String name) {
     return rework == null ? List.of() : rework.replaces().getOrDefault(name, List.of());

@@ -16,22 +16,38 @@ import org.jspecify.annotations.Nullable;
  * @param entry that run's latest entry in the journal
  * @param replayed the source whose rejects are the input; null if the whole run is done again
  * @param schema the columns that this source had when it rejected them, if they are known
+ * @param redo for a replay, the last run that has done the origin again; else 0
  * @param replaces for each output and each dataset's rejects, the files that this run deletes
  * @param without the outputs and the transactions' own persisting that it leaves alone
  * @param atLeast for each topic and table, how many rows the origin read
+ * @param rejected for each source of an output that is left alone, how many rejects it must have
  */
 public record Rework(
     @JsonProperty("origin") long origin,
     @JsonProperty("entry") @Nullable String entry,
     @JsonProperty("replayed") @Nullable String replayed,
     @JsonProperty("schema") @Nullable String schema,
+    @JsonProperty("redo") long redo,
     @JsonProperty("replaces") Map<String, List<String>> replaces,
     @JsonProperty("without") Set<String> without,
-    @JsonProperty("atLeast") Map<String, Long> atLeast) {
+    @JsonProperty("atLeast") Map<String, Long> atLeast,
+    @JsonProperty("rejected") Map<String, Long> rejected) {
 
-  /** Refuses to replace a run's results with those of less input. */
+  /**
+   * Refuses to replace a run's results with those of less input, or to part its rejects from an
+   * output.
+   */
   void requireAllRead(List<RunReport.Counts> counts) {
     for (RunReport.Counts now : counts) {
+      if (now.rejected() != rejected.getOrDefault(now.name(), now.rejected())) {
+        throw new MillraceException(
+            "Run %s has %s of source \"%s\", and would now have %s, so an output that is left alone would lack those rows or get them twice. First use \"millrace rejects replay\", or keep that run's rules."
+                .formatted(
+                    origin,
+                    Words.count(rejected.getOrDefault(now.name(), 0L), "reject"),
+                    now.name(),
+                    Words.number(now.rejected())));
+      }
       long then = atLeast.getOrDefault(now.name(), 0L);
       if (now.read() < then) {
         throw new MillraceException(

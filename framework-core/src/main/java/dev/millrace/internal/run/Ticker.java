@@ -156,7 +156,18 @@ public final class Ticker {
   /** Reports a run that is published, after the tasks that follow it. */
   private void finish(RunReport report) {
     hooks.settle();
-    listener.finished(hooks.attach(report));
+    RunReport told = hooks.attach(report);
+    if (!told.tasks().isEmpty()) {
+      // What a task has said is not stored.
+      List<RunReport.TaskRun> timed =
+          told.tasks().stream()
+              .map(it -> new RunReport.TaskRun(it.name(), it.outcome(), it.millis(), List.of()))
+              .toList();
+      workflow
+          .lastDecision(lease.state())
+          .ifPresent(last -> housekeeping.remember(last.at(), told.withTasks(timed)));
+    }
+    listener.finished(told);
   }
 
   /** One run; or, with dated files, one for each date; or, to drain, as many as it takes. */

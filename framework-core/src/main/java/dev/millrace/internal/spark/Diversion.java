@@ -97,7 +97,13 @@ public final class Diversion {
             lit(null));
     RejectFiles files =
         new RejectFiles(
-            storage, staging.folder().toUri(), name, stamp.run(), Provenance.COMPUTED, Masks.NONE);
+            storage,
+            staging.folder().toUri(),
+            name,
+            stamp.run(),
+            0,
+            Provenance.COMPUTED,
+            Masks.NONE);
     Tally written =
         new Sieve(SourceRows.withBookkeeping(rows), lit(true), problems, files).finish();
     return staging.seal(written.files(), UnaryOperator.identity(), List.of(), null);

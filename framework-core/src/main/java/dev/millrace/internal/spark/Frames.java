@@ -1,6 +1,8 @@
 package dev.millrace.internal.spark;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 
 import dev.millrace.internal.config.Datasets;
 import dev.millrace.internal.config.Shape;
@@ -36,6 +38,18 @@ final class Frames implements AutoCloseable {
     add(name, accepted, shape);
     datasets.put(name + Datasets.REJECTED, validated::rejected);
     datasets.put(name + Datasets.ALL, validated::all);
+  }
+
+  /** For rejects that are replayed: those that still fail have been handed on before. */
+  void keepOnlyAccepted(String name) {
+    Supplier<Dataset<Row>> rejected = requireNonNull(datasets.get(name + Datasets.REJECTED));
+    Supplier<Dataset<Row>> all = requireNonNull(datasets.get(name + Datasets.ALL));
+    datasets.put(name + Datasets.REJECTED, () -> rejected.get().where(lit(false)));
+    datasets.put(
+        name + Datasets.ALL,
+        () ->
+            all.get()
+                .where(org.apache.spark.sql.functions.size(col(Validation.ERRORS)).equalTo(0)));
   }
 
   void add(String name, Dataset<Row> rows, Shape shape) {

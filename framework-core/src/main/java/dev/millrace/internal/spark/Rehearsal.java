@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * Rejects are staged in the plan's targets, which are to be scratch folders.
  */
 public final class Rehearsal implements AutoCloseable {
+  private static final int LONGEST_VALUE = 2000;
   private static final String NEW_ROWS = "__millrace_new";
 
   private final SparkEngine engine;
@@ -161,29 +162,36 @@ public final class Rehearsal implements AutoCloseable {
 
   /** A dataset's first rows, each value as text. */
   public List<List<@Nullable String>> head(String dataset, int count) {
-    return blame.on(
-        "Cannot compute \"" + dataset + "\"",
-        () -> {
-          Dataset<Row> given = frames.get(dataset);
-          Dataset<Row> rows =
-              given.toDF(
-                  IntStream.range(0, given.schema().size())
-                      .mapToObj(i -> "c" + i)
-                      .toArray(String[]::new));
-          Column[] texts =
-              Arrays.stream(rows.schema().fields())
-                  .map(field -> Columns.asText(col(field.name()), field.dataType()))
-                  .toArray(Column[]::new);
-          List<List<@Nullable String>> head = new ArrayList<>();
-          for (Row row : rows.select(texts).takeAsList(count)) {
-            head.add(
-                Arrays.asList(
-                    IntStream.range(0, row.size())
-                        .mapToObj(row::getString)
-                        .toArray(String[]::new)));
-          }
-          return head;
-        });
+    return blame.on("Cannot compute \"" + dataset + "\"", () -> head(frames.get(dataset), count));
+  }
+
+  /** The same of any rows. A long value is cut. */
+  public static List<List<@Nullable String>> head(Dataset<Row> given, int count) {
+    Dataset<Row> rows =
+        given.toDF(
+            IntStream.range(0, given.schema().size())
+                .mapToObj(i -> "c" + i)
+                .toArray(String[]::new));
+    Column[] texts =
+        Arrays.stream(rows.schema().fields())
+            .map(
+                field ->
+                    Columns.asText(col(field.name()), field.dataType()).substr(1, LONGEST_VALUE))
+            .toArray(Column[]::new);
+    List<List<@Nullable String>> head = new ArrayList<>();
+    for (Row row : rows.select(texts).takeAsList(count)) {
+      head.add(
+          Arrays.asList(
+              IntStream.range(0, row.size()).mapToObj(row::getString).toArray(String[]::new)));
+    }
+    return head;
+  }
+
+  /**
+   * A dataset's rows alone: nothing leads from them back to their input, or to what a mask hides.
+   */
+  public Dataset<Row> frozen(String dataset) {
+    return blame.on("Cannot compute \"" + dataset + "\"", () -> frames.freeze(frames.get(dataset)));
   }
 
   /** Those of the validated datasets, once each has been read to its end. */

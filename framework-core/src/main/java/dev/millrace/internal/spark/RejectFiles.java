@@ -1,5 +1,6 @@
 package dev.millrace.internal.spark;
 
+import dev.millrace.internal.files.Redos;
 import dev.millrace.internal.files.RejectFile;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Masks;
@@ -19,10 +20,17 @@ import org.apache.spark.sql.types.StructType;
  * only the files of successful attempts are ever published.
  *
  * @param folder where the files go
+ * @param rework the run that writes them anew, or 0
  * @param masks what the files must not show
  */
 record RejectFiles(
-    Storage storage, URI folder, String dataset, long run, Provenance from, Masks masks)
+    Storage storage,
+    URI folder,
+    String dataset,
+    long run,
+    long rework,
+    Provenance from,
+    Masks masks)
     implements Serializable {
 
   private static final String SCHEMA =
@@ -47,7 +55,7 @@ record RejectFiles(
   }
 
   String newName(int partition) {
-    return RejectFile.newName(dataset, run, partition);
+    return RejectFile.newName(dataset, run + Redos.infix(rework), partition);
   }
 
   OutputStream create(String name) throws IOException {

@@ -71,7 +71,11 @@ final class RejectWriter implements Closeable {
     }
     json.writeStringField("raw", files.masks().isEmpty() ? text(record, 2) : null);
     if (!files.masks().isEmpty()) {
-      json.writeBooleanField("masked", true);
+      json.writeArrayFieldStart("masked");
+      for (String column : files.masks().columns()) {
+        json.writeString(column);
+      }
+      json.writeEndArray();
     }
     writeValues(json, record.getArray(3), problems);
     json.writeArrayFieldStart("errors");

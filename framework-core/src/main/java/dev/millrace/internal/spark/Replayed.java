@@ -16,6 +16,7 @@ import static org.apache.spark.sql.functions.when;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
+import dev.millrace.internal.files.FileEntry;
 import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
@@ -28,6 +29,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -55,6 +59,9 @@ record Replayed(
     TextStyle style,
     List<String> nulls,
     ZoneId zone) {
+  private static final String FILE = "__reject_file";
+  private static final String LINE = "__reject_line";
+  private static final String RAW = "__reject_raw";
   private static final String VALUES = "values";
   private static final String ERRORS = "errors";
 
@@ -87,7 +94,64 @@ record Replayed(
         .toList();
   }
 
-  /** With the bookkeeping columns. A record that could not be split keeps its errors. */
+  /**
+   * With no files a source also has the columns of its last run, which its schema may have lost
+   * since.
+   */
+  static StructType columnsOf(SourceConfig source, StructType all, Provenance from) {
+    Set<String> ofFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    from.files()
+        .forEach(file -> ofFolders.addAll(new FileEntry(file, 0, 0, null).folderValues().keySet()));
+    return new StructType(
+        Arrays.stream(Columns.data(all).fields())
+            .filter(
+                field ->
+                    ofFolders.contains(field.name())
+                        || source
+                            .schema()
+                            .map(
+                                own ->
+                                    Columns.find(Columns.concat(own, source.added()), field.name())
+                                        .isPresent())
+                            .orElse(true))
+            .toArray(StructField[]::new));
+  }
+
+  /**
+   * The rejects' own records, among those that today's settings read from their files. Records with
+   * the same text on the same line had the same verdict. A reject that matches none keeps its
+   * values.
+   */
+  Dataset<Row> reread(Dataset<Row> records, Provenance from, UnaryOperator<Dataset<Row>> freeze) {
+    Column same =
+        indexIn(from, FILE)
+            .equalTo(col(Columns.FILE))
+            .and(col(LINE).equalTo(col(Columns.LINE)))
+            .and(col(RAW).equalTo(col(Columns.RAW)));
+    Dataset<Row> keyed =
+        rejects.select(col("*"), col("file").as(FILE), col("line").as(LINE), col("raw").as(RAW));
+    Dataset<Row> found =
+        freeze.apply(records.join(keyed.select(FILE, LINE, RAW), same, "left_semi"));
+    Dataset<Row> rest =
+        keyed.join(found.select(Columns.FILE, Columns.LINE, Columns.RAW), same, "left_anti");
+    return rest.isEmpty()
+        ? found
+        : found.unionByName(
+            new Replayed(source, rest, then, style, nulls, zone)
+                .rows(Columns.data(records.schema()), from));
+  }
+
+  private static Column indexIn(Provenance from, String file) {
+    return functions
+        .array_position(lit(from.files().toArray(String[]::new)), col(file))
+        .minus(1)
+        .cast(DataTypes.IntegerType);
+  }
+
+  /**
+   * From the values that they have kept, with the bookkeeping columns. A record that could not be
+   * split keeps its errors.
+   */
   Dataset<Row> rows(StructType columns, Provenance from) {
     List<String> kept =
         rejects
@@ -125,13 +189,7 @@ record Replayed(
       problems.add(value.problems());
     }
     boolean topic = from.topic() != null;
-    Column place =
-        topic
-            ? col("partition")
-            : functions
-                .array_position(lit(from.files().toArray(String[]::new)), col("file"))
-                .minus(1)
-                .cast(DataTypes.IntegerType);
+    Column place = topic ? col("partition") : indexIn(from, "file");
     selected.addAll(
         List.of(
             place.as(Columns.FILE),

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
-import dev.millrace.internal.files.FileEntry;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Target;
@@ -25,9 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -127,7 +124,7 @@ final class SourceReader {
             source.name(),
             () ->
                 plan.replayed().equals(Optional.of(source.name()))
-                    ? replayed(source, read)
+                    ? replayed(source, read, frames)
                     : limited(source, read, frames));
 
     Validation validation =
@@ -146,10 +143,11 @@ final class SourceReader {
       settle.run();
     }
     frames.add(source.name(), passing.orElseGet(validation::accepted), validation, source.shape());
+    plan.replayed().filter(source.name()::equals).ifPresent(frames::keepOnlyAccepted);
   }
 
-  /** The rejects that the plan replays, with the columns of the source's own rows. */
-  private Input replayed(SourceConfig source, Input none) {
+  /** The rejects that the plan replays. The input is their files, or has no rows. */
+  private Input replayed(SourceConfig source, Input input, Frames frames) {
     String name = Plan.rejectsOf(source.name());
     Dataset<Row> rejects =
         new RejectFiles(
@@ -157,40 +155,19 @@ final class SourceReader {
                 plan.target(name).toUri(),
                 source.name(),
                 plan.id(),
-                none.from(),
+                0,
+                input.from(),
                 Masks.NONE)
-            .read(none.rows().sparkSession(), plan.replaces(name));
+            .read(input.rows().sparkSession(), plan.replaces(name));
     Replayed replayed =
         Replayed.of(source, rejects, requireNonNull(plan.rework()).schema(), context.zone());
-    Provenance from = none.from().replaying(replayed.files());
-    return new Input(
-        replayed.rows(columnsOf(source, none, from), from),
-        UnaryOperator.identity(),
-        from,
-        unread -> {});
-  }
-
-  /**
-   * With no files a source also has the columns of its last run, which its schema may have lost
-   * since.
-   */
-  private static StructType columnsOf(SourceConfig source, Input none, Provenance from) {
-    Set<String> ofFolders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    from.files()
-        .forEach(file -> ofFolders.addAll(new FileEntry(file, 0, 0, null).folderValues().keySet()));
-    return new StructType(
-        Arrays.stream(Columns.data(none.rows().schema()).fields())
-            .filter(
-                field ->
-                    ofFolders.contains(field.name())
-                        || source
-                            .schema()
-                            .map(
-                                own ->
-                                    Columns.find(Columns.concat(own, source.added()), field.name())
-                                        .isPresent())
-                            .orElse(true))
-            .toArray(StructField[]::new));
+    boolean reread = isRecords(source) && input.from().mayHaveRows();
+    Provenance from = reread ? input.from() : input.from().replaying(replayed.files());
+    Dataset<Row> rows =
+        reread
+            ? frames.freeze(replayed.reread(input.rows(), from, frames::freeze))
+            : replayed.rows(Replayed.columnsOf(source, input.rows().schema(), from), from);
+    return new Input(rows, UnaryOperator.identity(), from, unread -> {});
   }
 
   /** A reader of records has stopped by itself. */
@@ -234,14 +211,26 @@ final class SourceReader {
         && !context.config().hasClass();
   }
 
+  /** A replay does without files that today's settings cannot read. */
   private Input files(SourceConfig source, Origin.InFiles origin) {
+    try {
+      return files(source, origin, plan.slice(source.name()));
+    } catch (BadFileException e) {
+      if (!plan.replayed().equals(Optional.of(source.name()))) {
+        throw e;
+      }
+      return files(source, origin, plan.slice(source.name()).with(List.of()));
+    }
+  }
+
+  private Input files(SourceConfig source, Origin.InFiles origin, Slice slice) {
     Integer limit = limits.get(source.name());
     FileReader.Reading reading =
         limit != null && origin.reading() instanceof RecordReading records
             ? records.first(Math.max(limit, ENOUGH_FOR_TYPES))
             : origin.reading();
     SparkSession spark = context.sparks().get();
-    Slice slice = plan.slice(source.name());
+
     Optional<StructType> remembered =
         Optional.ofNullable(schemas.get(source.name()))
             .map(json -> (StructType) DataType.fromJson(json));

@@ -127,9 +127,22 @@ final class SourceRows {
     }
     Column value = Columns.named(field.name());
     Column problems = col(Columns.PROBLEMS);
+    // It would be missed whenever the partition that it names is read again.
+    Column stray = value.notEqual(folder.value());
+    Column ofValue =
+        source.origin().byPartitions()
+            ? concat(
+                problems,
+                Problem.where(
+                    stray,
+                    field.name(),
+                    "partition",
+                    lit("not that of its folder; move the row there"),
+                    lit(null)))
+            : problems;
     return rows.withColumn(
             Columns.PROBLEMS,
-            when(value.isNull(), concat(problems, folder.problems())).otherwise(problems))
+            when(value.isNull(), concat(problems, folder.problems())).otherwise(ofValue))
         .withColumn(field.name(), coalesce(value, folder.value()));
   }
 

@@ -49,6 +49,11 @@ public final class SparkEngine implements Engine {
   }
 
   @Override
+  public Optional<String> pages() {
+    return context.sparks().pages();
+  }
+
+  @Override
   public void rest() {
     streams.close();
   }

@@ -5,6 +5,7 @@ import dev.millrace.internal.config.AppConfig;
 import dev.millrace.support.Failures;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -20,6 +21,7 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
 
   private volatile @Nullable SparkSession session;
   private boolean owned;
+  private @Nullable Sparks parent;
 
   /** A given session is used as it is, apart from its time zone, and is never stopped. */
   public Sparks(AppConfig app, @Nullable SparkSession given) {
@@ -31,8 +33,29 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
     }
   }
 
+  /**
+   * One whose session is a copy of this one's: with its functions, and with views and settings of
+   * its own.
+   */
+  public Sparks fork() {
+    Sparks fork = new Sparks(app, null);
+    fork.parent = this;
+    return fork;
+  }
+
+  /** The address of Spark's own UI, if that runs. */
+  public Optional<String> pages() {
+    return Optional.ofNullable(session)
+        .map(it -> it.sparkContext().uiWebUrl())
+        .filter(scala.Option::isDefined)
+        .map(scala.Option::get);
+  }
+
   /** The master that the session has, or will have. spark-submit's wins over the config's. */
   public String master() {
+    if (parent != null) {
+      return parent.master();
+    }
     SparkSession started = session;
     return started != null
         ? started.sparkContext().master()
@@ -46,6 +69,9 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
 
   /** Hadoop's settings as Spark has them, without starting it. */
   public Configuration hadoopConfiguration() {
+    if (parent != null) {
+      return parent.hadoopConfiguration();
+    }
     SparkSession started = session;
     Configuration hadoop =
         started != null
@@ -70,7 +96,7 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
   public SparkSession get() {
     SparkSession started = session;
     if (started == null || (owned && started.sparkContext().isStopped())) {
-      started = start();
+      started = parent == null ? start() : copy(parent.get());
       session = started;
     }
     SparkSession.setActiveSession(started);
@@ -82,6 +108,15 @@ public final class Sparks implements Supplier<SparkSession>, AutoCloseable {
     SparkSession started = session;
     if (owned && started != null) {
       started.stop();
+    }
+  }
+
+  /** Spark 4 has moved this method to a class that Spark 3 lacks. */
+  private static SparkSession copy(SparkSession session) {
+    try {
+      return (SparkSession) session.getClass().getMethod("cloneSession").invoke(session);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Spark cannot copy a session", e);
     }
   }
 

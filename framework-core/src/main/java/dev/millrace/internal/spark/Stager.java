@@ -164,7 +164,8 @@ final class Stager {
             .table()
             .map(table -> OutputLayout.of(output, table, folder, result))
             .orElseGet(() -> OutputLayout.of(output, folder, earlier));
-    Dataset<Row> rows = layout.conform(result);
+    boolean readsBack = auditor.checksOf(output).isEmpty() || output.writing().keepsValues();
+    Dataset<Row> rows = readsBack ? layout.conform(result) : auditor.freeze(layout.conform(result));
     List<String> partitionBy = layout.partitionBy(rows.schema());
     Staging staging = target.stage(output.name(), stamp);
     FileWriter.Destination destination = destination(storage, staging.folder(), partitionBy);
@@ -182,15 +183,18 @@ final class Stager {
         output,
         written,
         () ->
-            written == 0
-                ? rows.limit(0)
-                : output.writing().readBack(rows.sparkSession(), rows.schema(), destination));
+            !readsBack
+                ? rows
+                : written == 0
+                    ? rows.limit(0)
+                    : output.writing().readBack(rows.sparkSession(), rows.schema(), destination));
     Exchange exchange =
         Exchange.of(
             output,
             plan,
             target,
             staging,
+            rows.schema(),
             config.followsPartitions(output)
                     && output.mode() == OutputConfig.Mode.REPLACE_PARTITIONS
                 ? plan.partitions()
@@ -222,8 +226,7 @@ final class Stager {
       List<String> partitionBy,
       StructType schema)
       throws IOException {
-    String stem =
-        output.filePrefix() + plan.origin() + (plan.isRedo() ? Redos.infix(plan.id()) : "");
+    String stem = output.filePrefix() + plan.origin() + Redos.infix(plan.redo());
     return staging.seal(
         exchange.adds(),
         name -> stem + "-" + name.replaceFirst("^part-", ""),

@@ -24,7 +24,7 @@ final class Validation {
   /** A run with no more rejects than this never fails for them. */
   private static final int ALWAYS_TOLERATED = 10;
 
-  private static final String ERRORS = "_errors";
+  static final String ERRORS = "_errors";
 
   private final BigDecimal maxRejected;
   private final Dataset<Row> rows;

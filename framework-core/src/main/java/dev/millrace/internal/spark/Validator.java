@@ -31,6 +31,8 @@ import org.apache.spark.sql.types.StructType;
 /** One attempt's validations, with their counts and the staging of their rejects. */
 final class Validator {
 
+  private static final int NAMED_FILES = 100;
+
   private final SparkEngine.Context context;
   private final Plan plan;
   private final Stamp stamp;
@@ -92,7 +94,13 @@ final class Validator {
     Staging staging = target.stage(Plan.rejectsOf(name), stamp);
     RejectFiles files =
         new RejectFiles(
-            context.storage(), staging.folder().toUri(), name, plan.origin(), from, masks);
+            context.storage(),
+            staging.folder().toUri(),
+            name,
+            plan.origin(),
+            plan.replaces(Plan.rejectsOf(name)).isEmpty() && !plan.isRedo() ? 0 : plan.id(),
+            from,
+            masks);
     Validation validation =
         new Validation(lenient ? BigDecimal.ONE : config.maxRejected(), rows, checked, files);
     entries.add(new Entry(name, config, from, target, staging, validation));
@@ -119,6 +127,7 @@ final class Validator {
         entry.name(),
         entry.from().kind(),
         entry.from().files().size(),
+        entry.from().files().stream().limit(NAMED_FILES).toList(),
         entry.from().offsets(),
         entry.from().table(),
         tally.read(),

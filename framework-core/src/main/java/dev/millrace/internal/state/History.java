@@ -16,8 +16,13 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -35,7 +40,7 @@ public final class History {
     this.folder = folder;
   }
 
-  /** Adds an entry, unless it is there already, and keeps only the latest. */
+  /** Adds an entry, in the place of any for the same run and moment, and keeps only the latest. */
   public void add(Entry entry, int keep) throws IOException {
     String name =
         String.format(
@@ -49,8 +54,11 @@ public final class History {
     try (OutputStream out = storage.create(draft)) {
       out.write(Json.bytes(entry));
     }
-    files.rename(draft, new Path(folder, name));
-    Set<Path> kept = new HashSet<>(latestFiles(keep));
+    if (!files.rename(draft, new Path(folder, name))
+        && files.delete(new Path(folder, name), false)) {
+      files.rename(draft, new Path(folder, name));
+    }
+    Set<Path> kept = new HashSet<>(files().stream().limit(keep).toList());
     for (FileStatus file : storage.list(folder)) {
       if (!kept.contains(file.getPath())) {
         files.delete(file.getPath(), false);
@@ -61,23 +69,34 @@ public final class History {
   /** The latest entries, newest first. */
   public List<Entry> latest(int count) throws IOException {
     List<Entry> entries = new ArrayList<>();
-    for (Path file : latestFiles(count)) {
-      try (InputStream in = storage.open(file)) {
-        entries.add(Json.parse(in.readAllBytes(), Entry.class, Storage.display(file)));
-      } catch (FileNotFoundException e) {
-        // A running driver has trimmed it since the listing, and with it all that are older.
-        break;
-      }
+    for (Path file : files().stream().limit(count).toList()) {
+      read(file).ifPresent(entries::add);
     }
     return entries;
   }
 
-  private List<Path> latestFiles(int count) throws IOException {
-    return storage.list(folder).stream()
-        .map(FileStatus::getPath)
-        .filter(file -> file.getName().endsWith(".json"))
-        .sorted(Comparator.comparing(Path::getName).reversed())
-        .limit(count)
+  /** The file of each entry, newest first. */
+  public List<Path> files() throws IOException {
+    Map<String, Path> byName = new TreeMap<>(Comparator.reverseOrder());
+    storage.list(folder).forEach(file -> byName.put(file.getPath().getName(), file.getPath()));
+    return byName.entrySet().stream()
+        .filter(it -> it.getKey().endsWith(".json"))
+        .map(Map.Entry::getValue)
         .toList();
+  }
+
+  /** None if a running driver has trimmed it since the listing. */
+  public Optional<Entry> read(Path file) throws IOException {
+    try (InputStream in = storage.open(file)) {
+      return Optional.of(Json.parse(in.readAllBytes(), Entry.class, Storage.display(file)));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** When the run of a file was decided or failed. */
+  public static Instant timeOf(Path file) {
+    return Instant.ofEpochMilli(
+        NumberUtils.toLong(StringUtils.substringBefore(file.getName(), "-")));
   }
 }

@@ -39,7 +39,7 @@ class ReworkCrashTest {
     atEveryPoint(
         paused,
         "d",
-        (workflow, state) -> new Backfill(workflow, state, Set.of()).of(line -> true),
+        (workflow, state) -> new Backfill(workflow, state, Set.of()).ofLast(),
         world -> {
           assertThat(world.rows("w/lake")).containsExactlyInAnyOrder("1!", "2!", "4!");
           assertThat(world.rows("w/rejects")).containsExactlyInAnyOrder("bad 3", "bad 5");
@@ -70,8 +70,10 @@ class ReworkCrashTest {
               line.entry(),
               World.NEW,
               null,
+              0,
               Map.of(name, files),
               Set.of(),
+              Map.of(),
               Map.of());
       items.add(
           new Agenda.Item(

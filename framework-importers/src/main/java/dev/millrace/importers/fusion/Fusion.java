@@ -136,11 +136,7 @@ public final class Fusion {
     String view = step.keys().take("viewName").map(Entry::text).orElse(step.name());
     switch (processor) {
       case "Start" -> start(step);
-      case "Jetty" ->
-          step.keys().takeAll("").stream()
-              .findFirst()
-              .orElse(step.keys().owner())
-              .note("a workflow serves no web pages, so this task is left out");
+      case "Jetty" -> ui(step);
       case "SQL" ->
           step.keys()
               .require("sql")
@@ -161,6 +157,20 @@ public final class Fusion {
       }
     }
     return true;
+  }
+
+  private void ui(Step step) {
+    Conf ui = new Conf().set("port", 14080);
+    for (String key : List.of("keyStore", "keyStorePassword", "trustStore")) {
+      step.keys().take(key).ifPresent(entry -> ui.set(key, step.value(entry)));
+    }
+    step.keys()
+        .take("login")
+        .orElse(step.keys().owner())
+        .note(
+            "the UI listens on loopback and needs the token in its link. For other machines, set"
+                + " host and login in ui");
+    app.setIfAny("ui", ui);
   }
 
   private void start(Step step) {

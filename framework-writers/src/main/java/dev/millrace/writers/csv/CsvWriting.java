@@ -85,6 +85,11 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
   }
 
   @Override
+  public boolean keepsValues() {
+    return false;
+  }
+
+  @Override
   public Dataset<Row> readBack(
       SparkSession session, StructType schema, FileWriter.Destination destination) {
     StructType written = new StructType();

@@ -90,8 +90,8 @@ final class DeltaWriting implements Sink.Connection {
   }
 
   @Override
-  public List<String> partitionBy() {
-    return rules.partitionBy();
+  public List<String> replacesBy() {
+    return upserts() ? rules.upsert().key() : rules.partitionBy();
   }
 
   @Override

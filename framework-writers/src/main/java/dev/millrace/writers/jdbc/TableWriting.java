@@ -84,6 +84,11 @@ final class TableWriting implements Sink.Connection {
   }
 
   @Override
+  public List<String> replacesBy() {
+    return rules.key();
+  }
+
+  @Override
   public Dataset<Row> prepare(Dataset<Row> rows) {
     return new Upsert(rules.key(), rules.latestBy())
         .latest(rows, describe(target))

@@ -1,0 +1,117 @@
+package dev.millrace.internal.config;
+
+import static java.util.stream.Collectors.joining;
+
+import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigUtil;
+import com.typesafe.config.ConfigValue;
+import dev.millrace.support.Secrets;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * A resolved config as text, with stars for each secret: the values of the keys that are declared
+ * or named as secrets, and the same values wherever else they stand. Comments are left out.
+ */
+final class Redaction {
+  private static final String STARS = "***";
+  private static final int SHORTEST = 4;
+
+  private final Set<String> secrets =
+      new TreeSet<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
+  private final Map<ConfigValue, Boolean> isSecret = new IdentityHashMap<>();
+
+  private Redaction() {}
+
+  /** The block has been read. The outside values are the arguments and the environment. */
+  static String of(Block block, Map<String, String> outside) {
+    Redaction redaction = new Redaction();
+    outside.forEach(
+        (name, value) -> {
+          if (Secrets.isSecret(name, "") && !name.matches("(OLD)?PWD")) {
+            redaction.secrets.add(value);
+          }
+        });
+    redaction.declared(block);
+    redaction.gather("", block.values(), false);
+    return redaction.fields(block.values(), "");
+  }
+
+  private void declared(Block block) {
+    block
+        .values()
+        .forEach(
+            (key, value) ->
+                Optional.ofNullable(block.asked().get(key))
+                    .ifPresent(option -> isSecret.put(value, option.isSecret())));
+    Stream.concat(block.children().values().stream(), block.nested().stream())
+        .forEach(this::declared);
+  }
+
+  private void gather(String key, ConfigValue value, boolean within) {
+    boolean secret =
+        within
+            || isSecret.getOrDefault(
+                value, !(value instanceof ConfigObject) && Secrets.isSecret(key, ""));
+    if (value instanceof ConfigObject block) {
+      block.forEach((name, inner) -> gather(name, inner, secret));
+    } else if (value instanceof ConfigList list) {
+      list.forEach(item -> gather("", item, secret));
+    } else if (secret) {
+      isSecret.put(value, true);
+      secrets.add(String.valueOf(value.unwrapped()));
+    }
+  }
+
+  private String fields(ConfigObject block, String indent) {
+    return block.entrySet().stream()
+        .sorted(
+            Comparator.<Map.Entry<String, ConfigValue>>comparingInt(
+                    it -> it.getValue().origin().lineNumber())
+                .thenComparing(Map.Entry::getKey))
+        .map(
+            it ->
+                indent
+                    + ConfigUtil.joinPath(it.getKey())
+                    + (it.getValue() instanceof ConfigObject ? " " : " = ")
+                    + text(it.getValue(), indent)
+                    + "\n")
+        .collect(joining());
+  }
+
+  private String text(ConfigValue value, String indent) {
+    if (value instanceof ConfigObject block) {
+      return "{\n" + fields(block, indent + "  ") + indent + "}";
+    }
+    if (value instanceof ConfigList list) {
+      return list.stream().anyMatch(ConfigObject.class::isInstance)
+          ? list.stream()
+              .map(item -> indent + "  " + text(item, indent + "  ") + "\n")
+              .collect(joining("", "[\n", indent + "]"))
+          : list.stream().map(item -> text(item, indent)).collect(joining(", ", "[", "]"));
+    }
+    String text = String.valueOf(value.unwrapped());
+    if (isSecret.getOrDefault(value, false) || secrets.contains(text)) {
+      return STARS;
+    }
+    for (String secret :
+        Stream.concat(secrets.stream(), Secrets.inJson(text).stream())
+            .filter(it -> it.length() >= SHORTEST)
+            .toList()) {
+      text = text.replace(secret, STARS);
+    }
+    text = Secrets.hide(text).replaceAll("(?i)\\b(bearer|basic) [\\w.~+/=-]{8,}", "$1 " + STARS);
+    return text.matches("[\\w.()%/-]+")
+        ? text
+        : text.contains("\n") ? "\"\"\"" + text + "\"\"\"" : ConfigUtil.quoteString(text);
+  }
+}

@@ -1,0 +1,131 @@
+package dev.millrace.internal.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.MillraceException;
+import dev.millrace.support.Failures;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What operators ask of a workflow's driver. It lies in the state store beside the workflow's own
+ * record, and no driver writes it.
+ *
+ * @param pausedBy null unless the workflow is paused
+ * @param cancels rises each time that the work under way is to be broken off
+ * @param request the latest, whether or not it has been answered
+ */
+public record Orders(
+    @JsonProperty("pausedBy") @Nullable String pausedBy,
+    @JsonProperty("cancels") long cancels,
+    @JsonProperty("request") @Nullable Request request) {
+  private static final Orders NONE = new Orders(null, 0, null);
+
+  /**
+   * Something to do once.
+   *
+   * @param driver the one that it is meant for; no later one carries it out
+   * @param replay whether to replay rejects, and not to run
+   * @param dataset for a replay, the source whose rejects are meant; null for all
+   * @param run for a replay, the run whose rejects are meant; null for all
+   */
+  public record Request(
+      @JsonProperty("id") String id,
+      @JsonProperty("driver") String driver,
+      @JsonProperty("replay") boolean replay,
+      @JsonProperty("dataset") @Nullable String dataset,
+      @JsonProperty("run") @Nullable Long run) {}
+
+  /**
+   * What the driver that holds the lease has to tell.
+   *
+   * @param request the id of the last one that it has taken up
+   * @param message what has come of that
+   * @param sparkUi the address of its Spark's own pages
+   * @param working whether it has been at tasks or rows for a moment, which it can be told to break
+   *     off
+   */
+  public record Answer(
+      @JsonProperty("driver") String driver,
+      @JsonProperty("request") @Nullable String request,
+      @JsonProperty("message") @Nullable String message,
+      @JsonProperty("sparkUi") @Nullable String sparkUi,
+      @JsonProperty("working") boolean working) {
+    public static Optional<Answer> read(StateStore store, String workflow) {
+      return store.read(workflow + "@answer").map(it -> parse(it, Answer.class, workflow));
+    }
+
+    public Answer at(boolean work) {
+      return new Answer(driver, request, message, sparkUi, work);
+    }
+
+    public void write(StateStore store, String workflow) {
+      store.write(
+          workflow + "@answer",
+          store.read(workflow + "@answer").orElse(null),
+          new String(Json.bytes(this), UTF_8));
+    }
+  }
+
+  public static Orders read(StateStore store, String workflow) {
+    return store
+        .read(workflow + "@orders")
+        .map(it -> parse(it, Orders.class, workflow))
+        .orElse(NONE);
+  }
+
+  /** The lock keeps two processes from losing each other's change. */
+  public static synchronized void change(
+      StateStore store, String workflow, UnaryOperator<Orders> change) {
+    String key = workflow + "@orders";
+    if (!store.tryLock(key, "an operator")) {
+      throw new MillraceException(
+          "Another operator is giving an order to \"%s\". Try again.".formatted(workflow));
+    }
+    try {
+      store.write(
+          key,
+          store.read(key).orElse(null),
+          new String(Json.bytes(change.apply(read(store, workflow))), UTF_8));
+    } finally {
+      store.unlock(key);
+    }
+  }
+
+  /** Null resumes it. */
+  public Orders paused(@Nullable String by) {
+    return new Orders(by, cancels, request);
+  }
+
+  public Orders cancelling() {
+    return new Orders(pausedBy, cancels + 1, request);
+  }
+
+  public Orders asking(Request next) {
+    return new Orders(pausedBy, cancels, next);
+  }
+
+  /** The request that a driver has yet to take up. */
+  public Optional<Request> openFor(String driver, Optional<Answer> answer) {
+    return Optional.ofNullable(request)
+        .filter(
+            it ->
+                it.driver().equals(driver)
+                    && !answer.map(Answer::request).equals(Optional.of(it.id())));
+  }
+
+  private static <T> T parse(StateStore.Snapshot record, Class<T> type, String workflow) {
+    String where = "The record of the operators' orders to \"%s\"".formatted(workflow);
+    try {
+      return Json.parse(record.json().getBytes(UTF_8), type, where);
+    } catch (IOException e) {
+      throw new MillraceException(
+          "%s is damaged (%s). Delete %s@orders and %3$s@answer from the state store."
+              .formatted(where, Failures.describe(e), workflow),
+          e);
+    }
+  }
+}

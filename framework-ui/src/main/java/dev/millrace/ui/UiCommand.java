@@ -1,0 +1,130 @@
+package dev.millrace.ui;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.RunListener;
+import dev.millrace.internal.Application;
+import dev.millrace.internal.cli.ConfigOptions;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.UiConfig;
+import dev.millrace.ui.access.User;
+import dev.millrace.ui.access.UsersFile;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace ui}. */
+@CommandLine.Command(
+    name = "ui",
+    description = "Serves the web UI for all workflows of a config folder.")
+public final class UiCommand implements dev.millrace.spi.Command {
+  @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
+  @Mixin private ConfigOptions config = new ConfigOptions();
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "By default ui.port, else 14080; 0 takes any that is free.")
+  private @Nullable Integer port;
+
+  @Option(
+      names = "--sandbox",
+      description = "Lets operators edit, try and save workflows, and so run any code as you.")
+  private boolean sandbox;
+
+  @Parameters(
+      paramLabel = "name=value",
+      description = "Values for $${name} and {{name}} in the config.")
+  private List<String> arguments = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException {
+    ConfigLoader loader = config.loader(arguments);
+    if (loader.folder().path().isEmpty() || (port != null && (port < 0 || port > 0xFFFF))) {
+      throw new InvalidConfigException(
+          "Give --config DIR, the folder of the .conf files; and for --port a number up to 65535.");
+    }
+    try (Application host = host(loader);
+        UiServer server =
+            new UiServer(
+                host, loader, requireNonNullElse(port, host.config().ui().port()), sandbox)) {
+      print("The UI is at " + server.link());
+      new CountDownLatch(1).await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return 0;
+  }
+
+  @CommandLine.Command(
+      name = "add-user",
+      description =
+          "Adds a user for login = file, or gives one a new password. It asks for that, or reads a"
+              + " line from standard input.")
+  void addUser(
+      @Mixin ConfigOptions of,
+      @Parameters(paramLabel = "NAME", description = "The name to log in with.") String name,
+      @Option(
+              names = "--role",
+              paramLabel = "ROLE",
+              defaultValue = "viewer",
+              description = "viewer, the default, or operator.")
+          String role)
+      throws IOException {
+    if (!role.matches("(?i)viewer|operator")) {
+      throw new InvalidConfigException("--role %s: give viewer or operator.".formatted(role));
+    }
+    try (Application host = host(of.loader(List.of()))) {
+      Path file = host.config().ui().usersFile();
+      new UsersFile(file).put(name, User.Role.valueOf(role.toUpperCase(Locale.ROOT)), password());
+      print(
+          "%s is in %s, with the role %s.%s"
+              .formatted(
+                  name,
+                  file,
+                  role.toLowerCase(Locale.ROOT),
+                  host.config().ui().login() == UiConfig.SignIn.FILE
+                      ? ""
+                      : " To use it, set ui.login = file in the app config."));
+    }
+  }
+
+  private static Application host(ConfigLoader loader) {
+    return Application.load(loader.again().withoutClasses(), List.of(), null, new RunListener() {});
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // It is null up to Java 21.
+  private static String password() throws IOException {
+    java.io.Console console = System.console();
+    if (console == null) {
+      return requireNonNullElse(
+          new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine(), "");
+    }
+    char[] first = requireNonNullElse(console.readPassword("Password: "), new char[0]);
+    if (!Arrays.equals(first, console.readPassword("Again: "))) {
+      throw new InvalidConfigException("The two passwords differ. Try again.");
+    }
+    return new String(first);
+  }
+
+  private void print(String line) {
+    PrintWriter out = requireNonNull(spec).commandLine().getOut();
+    out.println(line);
+    out.flush();
+  }
+}

@@ -1,0 +1,232 @@
+package dev.millrace.ui;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.millrace.InvalidConfigException;
+import dev.millrace.MillraceException;
+import dev.millrace.internal.Application;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.UiConfig;
+import dev.millrace.internal.monitor.Exposition;
+import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.state.Json;
+import dev.millrace.internal.state.StateException;
+import dev.millrace.spi.Values;
+import dev.millrace.support.Failures;
+import dev.millrace.ui.access.Directory;
+import dev.millrace.ui.access.LdapDirectory;
+import dev.millrace.ui.access.Sessions;
+import dev.millrace.ui.access.Tls;
+import dev.millrace.ui.access.User;
+import dev.millrace.ui.access.UsersFile;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.net.URL;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Listens, and sends each request to the pages, the gate or the API. */
+public final class UiServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(UiServer.class);
+  private static final int THREADS = 32;
+  private static final Map<String, String> TYPES =
+      Map.of(
+          "html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
+
+  private final UiConfig config;
+  private final HttpServer server;
+  private final ExecutorService requests = Executors.newFixedThreadPool(THREADS, daemons());
+  private final ExecutorService background = Executors.newCachedThreadPool(daemons());
+  private final Catalog catalog;
+  private final Workbench workbench;
+  private final Gate gate;
+  private final Api api;
+  private final String link;
+
+  /**
+   * Starts to serve the workflows of the loader's folder.
+   *
+   * @param host has the app config and the state store
+   */
+  public UiServer(Application host, ConfigLoader loader, int port, boolean sandbox)
+      throws IOException {
+    this.config = host.config().ui();
+    SSLContext tls = Tls.of(config, host.sparks().hadoopConfiguration());
+    Optional<Directory> directory =
+        config.login() == UiConfig.SignIn.FILE
+            ? Optional.of(new UsersFile(config.usersFile()).checked())
+            : config.ldap().map(it -> new LdapDirectory(it, tls));
+    Sessions sessions = new Sessions(directory, Time.SYSTEM);
+    this.catalog = new Catalog(host, loader, background);
+    this.workbench = new Workbench(config.queryTimeout(), background);
+    this.api = new Api(host, loader, catalog, workbench, sandbox);
+    host.store();
+    this.server = listen(new InetSocketAddress(config.host(), port), tls);
+    InetSocketAddress address = server.getAddress();
+    String name =
+        config.hostNames().stream()
+            .findFirst()
+            .orElse(
+                address.getAddress().isAnyLocalAddress()
+                    ? StringUtils.substringAfter(
+                        ManagementFactory.getRuntimeMXBean().getName(), "@")
+                    : config.host());
+    this.gate = new Gate(config, sessions, address.getPort(), name);
+    this.link =
+        (config.isSecure() ? "https://" : "http://")
+            + (name.contains("::") ? "[" + name + "]" : name)
+            + (config.behindProxy() ? "" : ":" + address.getPort())
+            + "/"
+            + (directory.isPresent()
+                ? ""
+                : "?token=" + sessions.open(new User("the link's holder", User.Role.OPERATOR)));
+    server.setExecutor(requests);
+    server.createContext("/", this::handle);
+    server.start();
+    background.execute(this::warmUp);
+  }
+
+  /** What to open. Without a login, it holds the token. */
+  public String link() {
+    return link;
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    workbench.close();
+    requests.shutdownNow();
+    background.shutdownNow();
+    catalog.close();
+  }
+
+  private HttpServer listen(InetSocketAddress address, SSLContext tls) throws IOException {
+    // Small answers must not wait for more, and a client that sends slowly must not keep a thread.
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
+    try {
+      if (config.keyStore().isEmpty()) {
+        return HttpServer.create(address, 0);
+      }
+      HttpsServer secure = HttpsServer.create(address, 0);
+      secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+      return secure;
+    } catch (SocketException e) {
+      throw new MillraceException(
+          "The UI cannot listen on %s:%s (%s). Give another port, or correct ui.host."
+              .formatted(config.host(), address.getPort(), e.getMessage()),
+          e);
+    }
+  }
+
+  private void warmUp() {
+    try {
+      Json.view(Watched.glances(catalog.all()));
+    } catch (IOException | MillraceException e) {
+      LOG.warn("Cannot look at the workflows", e);
+    }
+  }
+
+  private void handle(HttpExchange exchange) throws IOException {
+    Call call = new Call(exchange);
+    try {
+      serve(call);
+    } catch (IOException | RuntimeException e) {
+      int status = statusOf(e);
+      if (status >= 500) {
+        LOG.error("Cannot answer a request", e);
+      }
+      call.answer(
+          status, Map.of("error", Failures.messageOf(e), "login", Values.label(config.login())));
+    } finally {
+      exchange.close();
+    }
+  }
+
+  private void serve(Call call) throws IOException {
+    String path = call.path();
+    // A load balancer asks by address, and learns nothing.
+    if (path.equals("/health")) {
+      call.answer(200, Map.of("status", "up"));
+      return;
+    }
+    gate.requireOwnSite(call);
+    switch (call.method() + " " + path) {
+      case "POST /login" -> call.answer(200, gate.logIn(call));
+      case "POST /logout" -> {
+        gate.logOut(call);
+        call.answer(200, Map.of());
+      }
+      case "GET /metrics" -> {
+        gate.require(call);
+        call.answer(
+            200,
+            Exposition.CONTENT_TYPE,
+            Exposition.of(
+                    Watched.glances(catalog.all()).stream()
+                        .flatMap(it -> Stream.ofNullable(it.standing()))
+                        .toList())
+                .getBytes(UTF_8));
+      }
+      default -> {
+        if (path.matches("(?s)/api(/.*)?")) {
+          User user = gate.require(call);
+          call.answer(200, api.serve(call, user));
+        } else if (path.equals("/") && call.text("token").isPresent()) {
+          gate.admit(call, call.text("token").get());
+        } else {
+          asset(call, path.equals("/") ? "/index.html" : path);
+        }
+      }
+    }
+  }
+
+  private static void asset(Call call, String path) throws IOException {
+    String type = TYPES.get(StringUtils.substringAfterLast(path, "."));
+    URL file = path.matches("/[a-z]+\\.[a-z]+") ? UiServer.class.getResource("pages" + path) : null;
+    if (type == null || file == null) {
+      throw new Refusal(Refusal.NOT_FOUND, "There is no such page. Start at /.");
+    }
+    call.answer(200, type + "; charset=utf-8", IOUtils.toByteArray(file));
+  }
+
+  private static int statusOf(Exception failure) {
+    if (failure instanceof Refusal refusal) {
+      return refusal.status();
+    }
+    if (failure instanceof Sessions.Throttled) {
+      return Refusal.TOO_MANY;
+    }
+    if (failure instanceof InvalidConfigException) {
+      return Refusal.BAD_REQUEST;
+    }
+    return failure instanceof StateException
+        ? Refusal.UNAVAILABLE
+        : failure instanceof MillraceException ? Refusal.CONFLICT : 500;
+  }
+
+  /** They see the classes that the thread which started the server sees. */
+  private static java.util.concurrent.ThreadFactory daemons() {
+    ClassLoader classes = Thread.currentThread().getContextClassLoader();
+    return work -> {
+      Thread thread = new Thread(work, "millrace-ui");
+      thread.setDaemon(true);
+      thread.setContextClassLoader(classes);
+      return thread;
+    };
+  }
+}

@@ -1,0 +1,1 @@
+dev.millrace.ui.UiCommand

@@ -1,0 +1,58 @@
+// Queries over a workflow's datasets.
+import { get, post } from './api.js';
+import { fill, h, notice, table } from './dom.js';
+import { frame } from './frame.js';
+import { count } from './words.js';
+
+const drafts = new Map();
+
+/** Shows in an element what a query or a preview gives. */
+export async function showRows(element, button, asking) {
+  if (button.ariaBusy === 'true') return;
+  button.ariaBusy = 'true';
+  fill(element, notice('busy', 'Working. The first time, Spark takes a few seconds to start.'));
+  try {
+    const { columns, rows, more, inputs } = await asking();
+    const from = Object.entries(inputs).map(([source, what]) => `${source}: ${what}`).join('; ');
+    fill(element, h('section.card.stack',
+      h('p.small.faint', `${more ? 'The first ' : ''}${count(rows.length, 'row')}${from && `, from ${from}`}`),
+      table('Result', columns.map((column, i) => [
+        [column.name, h('div.kind.idle', column.type)],
+        (row) => row[i] ?? h('i.faint', 'null'),
+        /^(int|long|decimal|double|float)/.test(column.type) && 'number',
+      ]), rows)));
+  } catch (error) {
+    fill(element, notice('bad', error.message));
+  } finally {
+    button.ariaBusy = null;
+  }
+}
+
+export async function sql(name) {
+  const { glance, datasets } = await get(`api/workflows/${name}`);
+  if (glance.condition === 'invalid') return frame(glance, '/sql');
+  const quoted = (dataset) => (/^\w+$/.test(dataset) ? dataset : `\`${dataset}\``);
+  const result = h('div', { 'aria-live': 'polite' });
+  const ask = () => showRows(result, button, () => post(`api/workflows/${name}/sql`, { sql: text.value }));
+  const button = h('button.main', { onclick: ask }, 'Run query');
+  const text = h('textarea', {
+    rows: 6,
+    spellcheck: 'false',
+    'aria-label': 'Query',
+    oninput: () => drafts.set(name, text.value),
+    onkeydown: (event) => void (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && ask()),
+  }, drafts.get(name) ?? (datasets.length ? `select * from ${quoted(datasets[0])} limit 20` : ''));
+  const insert = (dataset) => {
+    text.setRangeText(quoted(dataset), text.selectionStart, text.selectionEnd, 'end');
+    text.focus();
+  };
+  const chips = (title, published) => {
+    const names = datasets.filter((it) => it.endsWith('_published') === published);
+    return names.length > 0 && h('div', h('h3', title), h('div.row', names.map((it) => h('button.chip', { onclick: () => insert(it) }, it))));
+  };
+  return frame(glance, '/sql',
+    h('div.bench',
+      h('div.stack', text, h('div.row', button, h('span.small.faint', 'Ctrl+Enter. Queries only, and up to 1,000 rows.'))),
+      h('aside.card.stack', chips('All that is published', true), chips('Made now, from the newest input', false))),
+    result);
+}
