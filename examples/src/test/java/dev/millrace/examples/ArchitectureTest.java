@@ -35,6 +35,7 @@ class ArchitectureTest {
                     "dev.millrace.tasks..",
                     "dev.millrace.importers..",
                     "dev.millrace.testkit..",
+                    "dev.millrace.ui..",
                     "de.siegmar..",
                     "org.apache.parquet..",
                     "org.apache.orc..",

@@ -35,17 +35,17 @@ class UiApiTest extends WithUi {
         .workflow(
             WORKFLOW
                 + """
-                pw = "hunter-two"
+                pw = "hunter-two", part = "xyzzy-1"
                 outputs.db { from = t, format = jdbc, url = "jdbc:h2:mem:x", table = t, mode = upsert, key = id, user = mill, password = ${pw} }
                 onSuccess = [{ task = webhook, url = "https://chat.example/hooks/abc123" }
-                             { task = command, shell = "load --with "${DB_PASSWORD}, env.API_TOKEN = t0k3n }]
+                             { task = command, shell = "load --with "${DB_PASSWORD}, env.API_TOKEN = t0k3n${part} }]
                 """)
         .write("broken.conf", "sources.s { format = cvs }");
     serve("", false);
 
     assertThat(get(W).json().get("config").asText())
         .contains("key = id", "user = mill", "password = ***", "load --with ***")
-        .doesNotContain("hunter", "abc123", "from-the", "t0k3n");
+        .doesNotContain("hunter", "abc123", "from-the", "t0k3n", "xyzzy");
     JsonNode all = get("/api/workflows").json();
     assertThat(all)
         .extracting(it -> it.get("condition").asText())

@@ -32,8 +32,6 @@ final class Api {
   private final Map<Pattern, Route> routes = new LinkedHashMap<>();
   private final Application host;
 
-  private final Catalog catalog;
-
   /** Gives the value to answer with. The parts are those of the path that vary. */
   private interface Route {
     Object serve(Call call, User user, MatchResult parts) throws IOException;
@@ -62,8 +60,6 @@ final class Api {
       Workbench workbench,
       boolean sandbox) {
     this.host = host;
-
-    this.catalog = catalog;
 
     AppConfig app = host.config();
     route(

@@ -7,8 +7,10 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.support.Secrets;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,7 +30,8 @@ final class Redaction {
           Comparator.comparingInt(String::length)
               .reversed()
               .thenComparing(Comparator.naturalOrder()));
-  private final Map<ConfigValue, Boolean> isSecret = new IdentityHashMap<>();
+  private final List<String> hidden = new ArrayList<>();
+  private final IdentityHashMap<ConfigValue, Boolean> isSecret = new IdentityHashMap<>();
 
   private Redaction() {}
 
@@ -43,6 +46,18 @@ final class Redaction {
         });
     redaction.declared(block);
     redaction.gather("", block.values(), false);
+    // A key that is there only to be substituted may be a part of a secret.
+    block
+        .values()
+        .forEach(
+            (key, value) -> {
+              if (!block.asked().containsKey(key)
+                  && value.unwrapped() instanceof String text
+                  && text.length() >= SHORTEST
+                  && redaction.hidden.stream().anyMatch(it -> it.contains(text))) {
+                redaction.secrets.add(text);
+              }
+            });
     return redaction.fields(block.values(), "");
   }
 
@@ -67,8 +82,13 @@ final class Redaction {
     } else if (value instanceof ConfigList list) {
       list.forEach(item -> gather("", item, secret));
     } else if (secret) {
+      String text = String.valueOf(value.unwrapped());
       isSecret.put(value, true);
-      secrets.add(String.valueOf(value.unwrapped()));
+      hidden.add(text);
+      // Not all in a secret block is secret enough to hide its like elsewhere.
+      if (!within || Secrets.isSecret(key, text)) {
+        secrets.add(text);
+      }
     }
   }
 

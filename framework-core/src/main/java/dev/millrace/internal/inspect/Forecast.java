@@ -58,13 +58,13 @@ public record Forecast(
       String how =
           origin.byPartitions()
               ? "changed partitions"
-              : origin.incremental() ? "what is new" : "all";
+              : origin.incremental() ? "what is new" : "whole";
       steps.add(
           new Step(
               "source",
               source.name(),
               List.of(),
-              how + " of " + origin.describe(),
+              origin.describe() + " (" + how + ")",
               List.of(),
               null));
     }

@@ -10,11 +10,10 @@ import org.jspecify.annotations.Nullable;
  * state write or of publishing, so the run either aborts cleanly or finishes.
  */
 public final class Interruption {
-  private static final BooleanSupplier NEVER = () -> false;
 
   private volatile boolean requested;
   private @Nullable Thread worker;
-  private volatile BooleanSupplier cancelWanted = NEVER;
+  private volatile BooleanSupplier cancelWanted = () -> false;
   private boolean cancelling;
   private volatile boolean cancelled;
 
@@ -49,7 +48,7 @@ public final class Interruption {
     if (isWorking() && asked.getAsBoolean()) {
       synchronized (this) {
         if (worker != null && asked.equals(cancelWanted)) {
-          cancelWanted = NEVER;
+          cancelWanted = () -> false;
           cancelling = true;
           worker.interrupt();
         }

@@ -28,13 +28,13 @@ export const tiles = (...all) =>
   h('dl.tiles', all.map(([label, figure, detail, tone]) =>
     h('div.card', h('dt', label), h(tone ? `dd.figure.${tone}` : 'dd.figure', figure), detail && h('dd.small.faint', detail))));
 
-/** Each column is [title, what gives a row's cell, the cells' class]. */
-export function table(label, columns, rows) {
-  const cell = (tag, style, content) => h(style ? `${tag}.${style}` : tag, [content]);
+/** Each column is [title, what gives a row's cell, the cells' class]. On a narrow screen, a folding one has a line for each cell. */
+export function table(label, columns, rows, style = 'table.folding') {
+  const cell = (tag, kind, content, title) => h(kind ? `${tag}.${kind}` : tag, { 'data-title': typeof title === 'string' && title }, h('div', [content]));
   return h('div.scroll', { tabindex: 0, role: 'region', 'aria-label': label },
-    h('table',
-      h('thead', h('tr', columns.map(([title, , style]) => cell('th', style, title)))),
-      h('tbody', rows.map((row) => h('tr', columns.map(([, value, style]) => cell('td', style, value(row))))))));
+    h(style,
+      h('thead', h('tr', columns.map(([title, , kind]) => cell('th', kind, title)))),
+      h('tbody', rows.map((row) => h('tr', columns.map(([title, value, kind]) => cell('td', kind, value(row), title)))))));
 }
 
 /** Each part is [tone, share from 0 to 1]. One that is not empty can be seen. */

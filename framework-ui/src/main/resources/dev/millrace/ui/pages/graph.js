@@ -29,14 +29,14 @@ export function graph(nodes, style = 'div.layer') {
   return element;
 }
 
-/** One that passes a column dips below both of its ends. */
+/** One that passes a column dips below what is in its way. */
 function arrow(from, to) {
   const middle = (box) => box.offsetTop + box.offsetHeight / 2;
   const [x1, y1, x2, y2] = [from.offsetLeft + from.offsetWidth, middle(from), to.offsetLeft - 2, middle(to)];
   const passed = [];
   for (let layer = from.parentNode.nextSibling; layer && layer !== to.parentNode; layer = layer.nextSibling) passed.push(...layer.children);
-  const blocking = passed.filter((box) => box.offsetTop < y1 + 6 && box.offsetTop + box.offsetHeight > y1 - 6);
-  const y = Math.max(y1, ...blocking.map((box) => box.offsetTop + box.offsetHeight + 6));
+  const blocking = passed.filter((box) => box.offsetTop < y1 + 12 && box.offsetTop + box.offsetHeight > y1 - 12);
+  const y = Math.max(y1, ...blocking.map((box) => box.offsetTop + box.offsetHeight + 8));
   const start = passed.length ? `C${x1 + 28} ${y1} ${x1 + 24} ${y} ${x1 + 52} ${y} H${x2 - 54}` : '';
   return `M${x1} ${y1} ${start} C${x2 - 26} ${y} ${x2 - 32} ${y2} ${x2 - 4} ${y2} H${x2} m-6 -4.5 l6 4.5 l-6 4.5`;
 }

@@ -25,7 +25,7 @@ export async function rejects(name, { skip: from, source, run, rule, column, fil
     answer(glance),
     h('div.row.spread',
       h('div.row', h('span.figure', count(page.total, 'reject')),
-        chosen.map(([key, value]) => h('a.button.chip.wide', { href: linkTo({ [key]: null }), 'aria-label': `Remove the filter ${key} ${value}` }, `${key}: ${value} ×`))),
+        chosen.map(([key, value]) => h('a.button.chip', { href: linkTo({ [key]: null }), 'aria-label': `Remove the filter ${key} ${value}` }, `${key}: ${value} ×`))),
       page.total > 0 && isOperator() && h('button', { onclick: () => replay(name, filter) }, 'Replay…')),
     page.total === 0 && notice('good', chosen.length ? 'No reject fits these filters.' : 'No row has been rejected.'),
     page.total > 0 && [

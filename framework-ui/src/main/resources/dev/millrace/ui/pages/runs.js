@@ -47,7 +47,7 @@ export async function run(name, id) {
       ['Outcome', (it) => badge(CHECKS[it.outcome], it.outcome)], ['Output', (it) => it.output], ['Check', (it) => h('code', it.check), 'wide'], ['Found', (it) => it.found, 'wide'],
     ], report.checks)),
     steps.length > 0 && card('Steps',
-      table('Steps', [['Step', (it) => it.name], ['Time', (it) => duration(it.millis), 'number'], ['Share', (it) => meter(['busy', it.millis / longest]), 'share']], steps),
+      table('Steps', [['Step', (it) => it.name], ['Time', (it) => duration(it.millis), 'number'], ['Share', (it) => meter(['busy', it.millis / longest]), 'share']], steps, 'table'),
       h('p.small.faint', glance.sparkUi
         ? h('a', { href: glance.sparkUi }, "Open Spark's own UI")
         : "Spark's own UI is linked here while a driver runs with spark.ui.enabled = true.")));

@@ -20,7 +20,7 @@ export async function showRows(element, button, asking) {
         [column.name, h('div.kind.idle', column.type)],
         (row) => row[i] ?? h('i.faint', 'null'),
         /^(int|long|decimal|double|float)/.test(column.type) && 'number',
-      ]), rows)));
+      ]), rows, 'table')));
   } catch (error) {
     fill(element, notice('bad', error.message));
   } finally {

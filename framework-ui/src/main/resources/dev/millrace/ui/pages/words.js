@@ -9,6 +9,7 @@ export const rowsRejected = (report) => sum(report.datasets, (it) => it.rejected
 
 export function duration(millis) {
   const seconds = millis / 1000;
+  if (seconds < 1) return `${millis} ms`;
   if (seconds < 120) return `${seconds.toFixed(1)} s`;
   if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
   return seconds < 172800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86400)} days`;

@@ -23,7 +23,7 @@ export async function summary(name) {
     tiles(
       ['Last run', last ? when(standing.lastSuccess) : 'none', last && h('a', { href: link(name, `/runs/${last.run}`) }, `${runName(last.run)}, ${count(rowsRead(last), 'row')} read`)],
       ['Rejected in it', last ? number(rowsRejected(last)) : '–', h('a', { href: link(name, '/rejects') }, 'See all rejects'), last && rowsRejected(last) > 0 && 'warn'],
-      ['Next run', nextRun(standing), [standing.owner ?? 'No driver is running', glance.sparkUi && [' · ', h('a', { href: glance.sparkUi }, 'Spark UI')]]],
+      ['Next run', nextRun(standing), [standing.owner ? `Driver: ${standing.owner}` : 'No driver is running', glance.sparkUi && [' · ', h('a', { href: glance.sparkUi }, 'Spark UI')]]],
       ['Backlog', backlog(standing), lag(standing) && `lag ${lag(standing)}`]),
     card('Graph', stepGraph(steps)),
     runs.length > 0 && h('div.columns',
