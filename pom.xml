@@ -43,6 +43,8 @@
     <kafka.version>3.9.1</kafka.version>
     <!-- Tests run in an unusual zone, so that any use of the machine's zone shows. -->
     <test.jvm>"@${root}/config/jvm.options" -Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Duser.timezone=Pacific/Chatham</test.jvm>
+    <!-- Most tests keep less than one core busy. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>
