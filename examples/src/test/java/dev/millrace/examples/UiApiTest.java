@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.millrace.Millrace;
 import dev.millrace.RunListener;
 import dev.millrace.RunReport;
-import dev.millrace.internal.Application;
 import dev.millrace.testing.ZooKeepers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,10 +34,10 @@ class UiApiTest extends WithUi {
         .workflow(
             WORKFLOW
                 + """
-                pw = "hunter-two", part = "xyzzy-1"
+                pw = "hunter-two", vars.part = "xyzzy-1"
                 outputs.db { from = t, format = jdbc, url = "jdbc:h2:mem:x", table = t, mode = upsert, key = id, user = mill, password = ${pw} }
                 onSuccess = [{ task = webhook, url = "https://chat.example/hooks/abc123" }
-                             { task = command, shell = "load --with "${DB_PASSWORD}, env.API_TOKEN = t0k3n${part} }]
+                             { task = command, shell = "load --with "${DB_PASSWORD}, env.API_TOKEN = t0k3n${vars.part} }]
                 """)
         .write("broken.conf", "sources.s { format = cvs }");
     serve("", false);
@@ -140,6 +139,12 @@ transactions += { name = u, code = "spark.sql(\\"select 4111 as secret\\").creat
     assertThat(post("/api/sandbox/w/preview", draft).json().get("rows").toString())
         .isEqualTo("[[\"7\",\"xx11\"]]");
     assertThat(project.folder.resolve("w.conf")).content().contains("* 10");
+    assertThat(
+            post(
+                    "/api/sandbox/w/check",
+                    Map.of("text", text + "dependentWorkflows.workflows = [none]"))
+                .text())
+        .contains("none");
     post("/api/sandbox/w/save", draft).json();
     assertThat(post("/api/sandbox/w/save", draft).refusedWith(409)).contains("has changed");
 
@@ -187,7 +192,8 @@ transactions += { name = u, code = "spark.sql(\\"select 4111 as secret\\").creat
           driver.close();
         });
     follow(printed.get(60, TimeUnit.SECONDS));
-    awaitGlance("/standing/owner", Application.owner());
+    await().until(() -> post(W + "/run", Map.of()).status() == 200);
+    awaitGlance("/answer", "There was nothing new to read.");
 
     assertThat(get(W + "/replay").json().toString()).contains("s: 1 reject");
     post(W + "/replay", Map.of()).json();

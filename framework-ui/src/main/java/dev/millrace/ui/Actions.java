@@ -27,7 +27,12 @@ record Actions(StateStore store) {
                   "It is paused. A run that is under way goes on.");
           case "resume" -> change(workflow, orders -> orders.paused(null), "It is resumed.");
           case "cancel" -> {
-            driver(workflow);
+            if (Orders.Answer.ofOwner(store, workflow).filter(Orders.Answer::working).isEmpty()) {
+              throw new Refusal(
+                  Refusal.CONFLICT,
+                  "No driver has a run under way that can be cancelled. Stop a backfill or replay"
+                      + " where it was started.");
+            }
             yield change(
                 workflow, Orders::cancelling, "The driver is asked to cancel what is under way.");
           }
@@ -71,13 +76,14 @@ record Actions(StateStore store) {
   }
 
   private String driver(String workflow) {
-    return store
-        .owner(workflow)
+    return Orders.Answer.ofOwner(store, workflow)
+        .filter(it -> it.next() != null)
+        .map(Orders.Answer::driver)
         .orElseThrow(
             () ->
                 new Refusal(
                     Refusal.CONFLICT,
-                    "No driver runs \"%1$s\". Start one with \"millrace run --workflow %1$s\"; with a schedule it stays, and takes orders."
+                    "No driver runs \"%1$s\" by a schedule. Start one with \"millrace run --workflow %1$s\"; with a schedule it stays, and takes orders."
                         .formatted(workflow)));
   }
 }

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Fresh<T> {
   private static final Duration GOOD_FOR = Duration.ofMillis(500);
 
+  private static final Duration USABLE_FOR = Duration.ofSeconds(10);
+
   private final Supplier<T> finder;
   private final ExecutorService threads;
   private @Nullable CompletableFuture<T> last;
@@ -46,8 +48,8 @@ final class Fresh<T> {
   }
 
   /**
-   * The newest that there is by the deadline, on the clock of {@link System#nanoTime}; none if the
-   * first search is still under way.
+   * The newest that there is by the deadline, on the clock of {@link System#nanoTime}; none if that
+   * is stale.
    */
   Optional<T> get(long deadline) {
     CompletableFuture<T> search = refresh();
@@ -67,11 +69,12 @@ final class Fresh<T> {
     }
   }
 
-  synchronized boolean isFirst() {
-    return last == null;
+  /** Whether there is none that is recent enough to stand in for the next. */
+  synchronized boolean isStale() {
+    return last == null || System.nanoTime() - foundAt > USABLE_FOR.toNanos();
   }
 
   private synchronized @Nullable CompletableFuture<T> before() {
-    return last;
+    return isStale() ? null : last;
   }
 }

@@ -68,7 +68,7 @@ final class Gate {
           new String(org.apache.commons.codec.binary.Base64.decodeBase64(credentials), UTF_8);
       user =
           sessions.verify(
-              call.client(),
+              client(call),
               StringUtils.substringBefore(pair, ":"),
               StringUtils.substringAfter(pair, ":"));
     } else {
@@ -99,7 +99,7 @@ final class Gate {
     JsonNode form = call.body();
     User user =
         sessions
-            .verify(call.client(), form.path("name").asText(), form.path("password").asText())
+            .verify(client(call), form.path("name").asText(), form.path("password").asText())
             .orElseThrow(
                 () ->
                     new Refusal(
@@ -130,5 +130,13 @@ final class Gate {
   private boolean isOwn(String host) {
     String name = host.replaceFirst(":[0-9]+$", "");
     return UiConfig.isLoopback(name) || hosts.contains(name) || hosts.contains(host);
+  }
+
+  /** A proxy adds the address that it has seen to the end of the list. */
+  private String client(Call call) {
+    return call.header("X-Forwarded-For")
+        .filter(it -> config.behindProxy())
+        .map(all -> all.substring(all.lastIndexOf(',') + 1).strip())
+        .orElse(call.client());
   }
 }

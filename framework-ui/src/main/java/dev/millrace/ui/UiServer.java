@@ -12,6 +12,7 @@ import dev.millrace.internal.Application;
 import dev.millrace.internal.config.ConfigLoader;
 import dev.millrace.internal.config.UiConfig;
 import dev.millrace.internal.monitor.Exposition;
+import dev.millrace.internal.monitor.HttpServers;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.Json;
 import dev.millrace.internal.state.StateException;
@@ -110,14 +111,13 @@ public final class UiServer implements AutoCloseable {
     server.stop(0);
     workbench.close();
     requests.shutdownNow();
-    background.shutdownNow();
-    catalog.close();
+    // A look at a source that hangs must not keep a driver from ending.
+    background.execute(catalog::close);
+    background.shutdown();
   }
 
   private HttpServer listen(InetSocketAddress address, SSLContext tls) throws IOException {
-    // Small answers must not wait for more, and a client that sends slowly must not keep a thread.
-    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
-    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
+    HttpServers.prepare();
     try {
       if (config.keyStore().isEmpty()) {
         return HttpServer.create(address, 0);

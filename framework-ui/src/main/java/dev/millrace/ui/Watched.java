@@ -96,7 +96,7 @@ final class Watched implements AutoCloseable {
     all.forEach(it -> requireNonNull(it.standing.refresh()));
     long deadline =
         System.nanoTime()
-            + (all.stream().anyMatch(it -> it.standing.isFirst()) ? AT_FIRST : SOON).toNanos();
+            + (all.stream().anyMatch(it -> it.standing.isStale()) ? AT_FIRST : SOON).toNanos();
     return all.stream().map(it -> it.glance(deadline)).toList();
   }
 
@@ -121,7 +121,8 @@ final class Watched implements AutoCloseable {
       Standing now =
           standing
               .get(deadline)
-              .orElseThrow(() -> new MillraceException("Its sources have not answered yet."));
+              .orElseThrow(
+                  () -> new MillraceException("Its sources do not answer. Check their servers."));
       Orders orders = Orders.read(store, name);
       Optional<Orders.Answer> answer =
           Orders.Answer.read(store, name).filter(it -> it.driver().equals(now.owner()));

@@ -127,9 +127,7 @@ final class Workbench implements AutoCloseable {
     }
     close();
     Path scratch = Files.createTempDirectory("millrace-ui");
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    List<String> command = new ArrayList<>();
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(INHERITED.asMatchPredicate())
         .forEach(command::add);
@@ -141,10 +139,24 @@ final class Workbench implements AutoCloseable {
             "-XX:+ExitOnOutOfMemoryError",
             "-XX:+DisplayVMOutputToStderr",
             "-Dspark.master=local[2]",
-            "-Djava.io.tmpdir=" + scratch,
-            Worker.class.getName()));
+            "-Djava.io.tmpdir=" + scratch));
+    // An option may hold a secret, and only this user can look into the folder.
+    Path options =
+        Files.write(
+            scratch.resolve("options"),
+            command.stream()
+                .map(
+                    it ->
+                        '"'
+                            + it.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n")
+                            + '"')
+                .toList());
     ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + options,
+                Worker.class.getName())
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
     builder.environment().put("CLASSPATH", classpath());
     Process process = builder.start();
     started = new Started(process, process.inputReader(UTF_8), scratch);

@@ -151,15 +151,10 @@ public final class ConfigLoader {
   }
 
   private Optional<WorkflowConfig> workflow(String name, AppConfig app) {
-    Optional<URL> file = folder.workflow(name);
-    String draft = drafts.get(name);
-    if (file.isEmpty() && draft == null) {
+    if (folder.workflow(name).isEmpty() && !drafts.containsKey(name)) {
       problems.add("--workflow " + name, 0, folder.noWorkflow(name));
     }
-    Hocon hocon = new Hocon(arguments, fallbacks, problems);
-    return (draft == null
-            ? file.flatMap(hocon::parse)
-            : hocon.parse(folder.path().orElseThrow().toFile(), name + ".conf", draft))
+    return parse(name, problems)
         .map(
             parsed -> {
               int before = problems.count();
@@ -187,9 +182,7 @@ public final class ConfigLoader {
     trail.add(name);
     // An upstream that runs elsewhere has its own arguments and classes, so only its list is read.
     Problems foreign = new Problems();
-    folder
-        .workflow(name)
-        .flatMap(new Hocon(arguments, fallbacks, foreign)::parse)
+    parse(name, foreign)
         .ifPresent(
             parsed -> {
               Block block = new Block(parsed.root(), "", foreign).child(Dependencies.BLOCK);
@@ -210,5 +203,13 @@ public final class ConfigLoader {
             });
     trail.remove(name);
     order.add(name);
+  }
+
+  private Optional<Hocon.Parsed> parse(String workflow, Problems into) {
+    Hocon hocon = new Hocon(arguments, fallbacks, into);
+    String draft = drafts.get(workflow);
+    return draft == null
+        ? folder.workflow(workflow).flatMap(hocon::parse)
+        : hocon.parse(folder.path().orElseThrow().toFile(), workflow + ".conf", draft);
   }
 }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A resolved config as text, with stars for each secret: the values of the keys that are declared
@@ -46,18 +47,9 @@ final class Redaction {
         });
     redaction.declared(block);
     redaction.gather("", block.values(), false);
-    // A key that is there only to be substituted may be a part of a secret.
-    block
-        .values()
-        .forEach(
-            (key, value) -> {
-              if (!block.asked().containsKey(key)
-                  && value.unwrapped() instanceof String text
-                  && text.length() >= SHORTEST
-                  && redaction.hidden.stream().anyMatch(it -> it.contains(text))) {
-                redaction.secrets.add(text);
-              }
-            });
+    block.values().entrySet().stream()
+        .filter(it -> !block.asked().containsKey(it.getKey()))
+        .forEach(it -> redaction.parts(it.getValue().unwrapped()));
     return redaction.fields(block.values(), "");
   }
 
@@ -89,6 +81,18 @@ final class Redaction {
       if (!within || Secrets.isSecret(key, text)) {
         secrets.add(text);
       }
+    }
+  }
+
+  /** What is there only to be substituted may be a part of a secret. */
+  private void parts(@Nullable Object value) {
+    if (value instanceof Map<?, ?> block) {
+      block.values().forEach(this::parts);
+    } else if (value instanceof List<?> list) {
+      list.forEach(this::parts);
+    } else if (String.valueOf(value).length() >= SHORTEST
+        && hidden.stream().anyMatch(it -> it.contains(String.valueOf(value)))) {
+      secrets.add(String.valueOf(value));
     }
   }
 

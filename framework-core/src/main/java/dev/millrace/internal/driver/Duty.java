@@ -1,5 +1,7 @@
 package dev.millrace.internal.driver;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.Dependencies;
 import dev.millrace.internal.config.Timing;
@@ -11,6 +13,7 @@ import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateException;
+import dev.millrace.internal.state.WorkflowState;
 import dev.millrace.support.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -129,6 +132,7 @@ final class Duty {
       Instant next = advance();
       if (ticker != null && !finished) {
         errands.rest();
+        announce();
       }
       stateErrors = 0;
       return next;
@@ -173,15 +177,59 @@ final class Duty {
       }
     }
     Ticker held = ticker;
-    Optional<String> pausedBy = errands.obey(held);
+    announce();
+    Optional<String> pausedBy = errands.obey(held, () -> runNow(held));
+    if (finished) {
+      return time.now();
+    }
     if (pausedBy.isPresent()) {
-      return patience.waitFor(
-          "\"millrace state resume\", because %s has paused it".formatted(pausedBy.get()),
-          setting.store().longestSilence());
+      String what = "\"millrace state resume\", because %s has paused it".formatted(pausedBy.get());
+      return runsOnce()
+          ? patience.waitFor(what, setting.store().longestSilence())
+          : patience.endure(what, setting.store().longestSilence());
     }
-    if (time.now().isBefore(notBefore)) {
-      return notBefore;
+    return time.now().isBefore(notBefore) ? notBefore : work(held);
+  }
+
+  private void announce() {
+    if (schedule.isPresent()) {
+      errands.announce(failures > 0 ? notBefore : requireNonNullElse(due, time.now()));
     }
+  }
+
+  /**
+   * Serves a tick that is due or waits for its retry, and else an extra one. Says what came of it.
+   */
+  private String runNow(Ticker held) {
+    WorkflowState before = held.lease().state();
+    notBefore = Instant.MIN;
+    work(held);
+    Health health = held.lease().state().health();
+    if (waitsFor.isEmpty() && health.equals(before.health())) {
+      Upstreams upstreams =
+          Upstreams.look(
+              setting.store(),
+              workflow.config().dependencies().workflows(),
+              health,
+              Optional.empty());
+      if (!upstreams.waiting().isEmpty()) {
+        return "It did not run, because it waits for " + upstreams.reasons() + ".";
+      }
+      held.serve(new Tick(time.now(), time.now(), upstreams.tokens()), false);
+    }
+    WorkflowState after = held.lease().state();
+    if (!waitsFor.isEmpty()) {
+      return "It did not run, because it waits for " + patience.reason() + ".";
+    }
+    if (after.health().failure() != null) {
+      return "The run failed.";
+    }
+    return after.committed().sequence() == before.committed().sequence()
+        ? "There was nothing new to read."
+        : "The run is done.";
+  }
+
+  private Instant work(Ticker held) {
     if (!recovered) {
       recovered = held.recover(setting.time().orElse(time.now()));
       if (!recovered) {

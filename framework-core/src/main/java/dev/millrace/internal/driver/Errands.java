@@ -3,20 +3,23 @@ package dev.millrace.internal.driver;
 import dev.millrace.MillraceException;
 import dev.millrace.internal.rework.Replay;
 import dev.millrace.internal.run.Agenda;
-import dev.millrace.internal.run.Tick;
 import dev.millrace.internal.run.Ticker;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.Orders;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.support.Failures;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 
 /** Carries out what operators ask of one workflow, while this driver holds its lease. */
 final class Errands {
+  private static final Duration NEAR = Duration.ofSeconds(10);
+
   private final Workflow workflow;
   private final Driver.Setting setting;
   private Orders.Answer answer;
@@ -24,14 +27,14 @@ final class Errands {
   Errands(Workflow workflow, Driver.Setting setting) {
     this.workflow = workflow;
     this.setting = setting;
-    this.answer = new Orders.Answer(setting.owner(), null, null, null, false);
+    this.answer = new Orders.Answer(setting.owner(), null, null, null, false, null);
   }
 
   /**
    * Does what is asked, lets the work that follows be cancelled, and says who has paused the
    * workflow.
    */
-  Optional<String> obey(Ticker ticker) {
+  Optional<String> obey(Ticker ticker, Supplier<String> runNow) {
     StateStore store = setting.store();
     Orders orders = Orders.read(store, workflow.name());
     setting
@@ -41,6 +44,9 @@ final class Errands {
               tell(it -> it.at(true));
               return Orders.read(store, workflow.name()).cancels() > orders.cancels();
             });
+    setting
+        .interruption()
+        .holdBackWhen(() -> Orders.read(store, workflow.name()).pausedBy() != null);
     rest();
     Optional<Orders.Request> open =
         orders
@@ -52,8 +58,8 @@ final class Errands {
     }
     Orders.Request request = open.get();
     say(request, request.replay() ? "The replay is under way." : "The run is under way.");
-    say(request, request.replay() ? replay(ticker, request) : run(ticker));
-    return obey(ticker);
+    say(request, request.replay() ? replay(ticker, request) : runNow.get());
+    return obey(ticker, runNow);
   }
 
   /** Says that nothing is under way. */
@@ -61,25 +67,17 @@ final class Errands {
     tell(it -> it.at(false));
   }
 
-  /** An extra tick. The schedule stays as it is, and the upstreams are not passed over. */
-  private String run(Ticker ticker) {
-    Upstreams upstreams =
-        Upstreams.look(
-            setting.store(),
-            workflow.config().dependencies().workflows(),
-            ticker.lease().state().health(),
-            Optional.empty());
-    if (!upstreams.waiting().isEmpty()) {
-      return "It did not run, because it waits for " + upstreams.reasons() + ". Run that first.";
-    }
-    Instant now = workflow.time().now();
-    long before = ticker.lease().state().committed().sequence();
-    if (!ticker.serve(new Tick(now, now, upstreams.tokens()), false)) {
-      return "The run failed.";
-    }
-    return ticker.lease().state().committed().sequence() == before
-        ? "There was nothing new to read."
-        : "The run is done.";
+  /**
+   * Says when the next tick is. One that is near counts as now, which spares a stream a write for
+   * each.
+   */
+  void announce(Instant tick) {
+    tell(
+        it ->
+            it.due(
+                tick.equals(it.next()) || tick.isAfter(workflow.time().now().plus(NEAR))
+                    ? tick
+                    : Instant.EPOCH));
   }
 
   private String replay(Ticker ticker, Orders.Request request) {
@@ -100,26 +98,12 @@ final class Errands {
   }
 
   private void say(Orders.Request request, String message) {
-    tell(
-        it ->
-            new Orders.Answer(
-                it.driver(),
-                request.id(),
-                StringUtils.abbreviate(message, 2000),
-                it.sparkUi(),
-                false));
+    tell(it -> it.to(request, StringUtils.abbreviate(message, 2000)));
   }
 
   /** Stores the answer if it has changed, or if Spark has started since. */
   private synchronized void tell(UnaryOperator<Orders.Answer> change) {
-    Orders.Answer next =
-        change.apply(
-            new Orders.Answer(
-                answer.driver(),
-                answer.request(),
-                answer.message(),
-                workflow.engine().pages().orElse(null),
-                answer.working()));
+    Orders.Answer next = change.apply(answer.withSparkUi(workflow.engine().pages().orElse(null)));
     if (!next.equals(answer)) {
       next.write(setting.store(), workflow.name());
       answer = next;

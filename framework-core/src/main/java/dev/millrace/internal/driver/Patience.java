@@ -43,6 +43,15 @@ final class Patience {
     return Collections.min(List.of(deadline, now.plus(longestPause)));
   }
 
+  /** The same for a wait that --wait does not end. */
+  Instant endure(String what, Duration longestPause) {
+    since = null;
+    if (!what.equals(reason)) {
+      say(what);
+    }
+    return time.now().plus(longestPause);
+  }
+
   /** Tells a user who has just started the driver that it is alive, and when it will run. */
   void announce(Instant tick) {
     if (!announced && Duration.between(time.now(), tick).toSeconds() >= 1) {

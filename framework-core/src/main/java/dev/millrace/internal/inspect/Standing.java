@@ -6,6 +6,7 @@ import dev.millrace.RunReport;
 import dev.millrace.internal.driver.Upstreams;
 import dev.millrace.internal.run.Decision;
 import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.schedule.Schedule;
 import dev.millrace.internal.state.CurrentRun;
 import dev.millrace.internal.state.Health;
 import dev.millrace.internal.state.Lease;
@@ -76,25 +77,31 @@ public record Standing(
     Optional<Decision> last = workflow.lastDecision(state);
     Health health = state.health();
     List<String> upstreams = workflow.config().dependencies().workflows();
-    Map<String, String> waitsFor =
-        Upstreams.look(store, upstreams, health, Optional.empty()).waiting();
+
     List<Backlog> backlog = Backlog.of(workflow, state);
     Instant now = workflow.time().now();
+    Optional<Orders.Answer> answer = Orders.Answer.ofOwner(store, workflow.name());
+    Optional<Schedule> schedule = workflow.config().timing().schedule();
+    Optional<Instant> due =
+        schedule.map(
+            it ->
+                health.served() == null || it.isByCalendar()
+                    ? it.first(now, Optional.ofNullable(health.served()))
+                    : it.after(health.served()));
     Instant next =
-        workflow
-            .config()
-            .timing()
-            .schedule()
-            .map(
-                it ->
-                    health.served() == null || it.isByCalendar()
-                        ? it.first(now, Optional.ofNullable(health.served()))
-                        : it.after(health.served()))
+        answer
+            .map(Orders.Answer::next)
+            .map(it -> it.equals(Instant.EPOCH) ? now : it)
+            .or(() -> due)
             .orElse(null);
-    boolean working =
-        Orders.Answer.read(store, workflow.name())
-            .filter(it -> it.working() && owner.equals(Optional.of(it.driver())))
-            .isPresent();
+    Map<String, String> waitsFor =
+        Upstreams.look(
+                store,
+                upstreams,
+                health,
+                due.filter(it -> !it.isAfter(now) && schedule.orElseThrow().isByCalendar()))
+            .waiting();
+    boolean working = answer.filter(Orders.Answer::working).isPresent();
     String pausedBy = Orders.read(store, workflow.name()).pausedBy();
     return new Standing(
         workflow.name(),

@@ -46,6 +46,7 @@ public final class Metrics implements RunListener, AutoCloseable {
     this.look = look;
     workflows.forEach(name -> standings.put(name, look.apply(name)));
     publish();
+    HttpServers.prepare();
     this.server =
         config.metricsAddress().isPresent()
             ? HttpServer.create(config.metricsAddress().get(), 0)

@@ -14,6 +14,7 @@ public final class Interruption {
   private volatile boolean requested;
   private @Nullable Thread worker;
   private volatile BooleanSupplier cancelWanted = () -> false;
+  private BooleanSupplier paused = () -> false;
   private boolean cancelling;
   private volatile boolean cancelled;
 
@@ -40,6 +41,15 @@ public final class Interruption {
   /** Whether that has happened since. */
   public boolean wasCancelled() {
     return cancelled;
+  }
+
+  /** From now on, a tick starts no further run once this holds. */
+  public void holdBackWhen(BooleanSupplier wanted) {
+    paused = wanted;
+  }
+
+  boolean holdsBack() {
+    return paused.getAsBoolean();
   }
 
   /** Is called now and then from another thread. */

@@ -197,6 +197,7 @@ public final class Ticker {
         if (!more) {
           Positions.requireNotSilent(workflow, outlook.positions(), tick.began());
         }
+        more = more && !interruption.holdsBack();
       } catch (MillraceException e) {
         if (!hold(e, held)) {
           throw e;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.MillraceException;
 import dev.millrace.support.Failures;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,8 @@ public record Orders(
    * @param request the id of the last one that it has taken up
    * @param message what has come of that
    * @param sparkUi the address of its Spark's own pages
+   * @param next when its next tick is due; null for a driver that runs once, which takes no
+   *     requests
    * @param working whether it has been at tasks or rows for a moment, which it can be told to break
    *     off
    */
@@ -53,13 +56,32 @@ public record Orders(
       @JsonProperty("request") @Nullable String request,
       @JsonProperty("message") @Nullable String message,
       @JsonProperty("sparkUi") @Nullable String sparkUi,
-      @JsonProperty("working") boolean working) {
+      @JsonProperty("working") boolean working,
+      @JsonProperty("next") @Nullable Instant next) {
     public static Optional<Answer> read(StateStore store, String workflow) {
       return store.read(workflow + "@answer").map(it -> parse(it, Answer.class, workflow));
     }
 
     public Answer at(boolean work) {
-      return new Answer(driver, request, message, sparkUi, work);
+      return new Answer(driver, request, message, sparkUi, work, next);
+    }
+
+    public Answer due(Instant tick) {
+      return new Answer(driver, request, message, sparkUi, working, tick);
+    }
+
+    public Answer to(Request asked, String words) {
+      return new Answer(driver, asked.id(), words, sparkUi, false, next);
+    }
+
+    public Answer withSparkUi(@Nullable String url) {
+      return new Answer(driver, request, message, url, working, next);
+    }
+
+    /** That of the driver which holds the lease now. */
+    public static Optional<Answer> ofOwner(StateStore store, String workflow) {
+      Optional<String> owner = store.owner(workflow);
+      return read(store, workflow).filter(it -> owner.equals(Optional.of(it.driver())));
     }
 
     public void write(StateStore store, String workflow) {

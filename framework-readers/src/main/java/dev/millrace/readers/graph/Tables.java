@@ -168,7 +168,7 @@ final class Tables implements AutoCloseable {
       walk =
           fields.get(i).isEmpty()
               ? walk
-              : walk.join(withValues(nodes(links.get(i).parent()), AT, fields.get(i)), AT);
+              : walk.join(withValues(nodes(links.get(i).parent()), AT, fields.get(i)), AT, "left");
     }
     return walk;
   }

@@ -18,7 +18,7 @@ public final class TextRows {
    * Describes the rows, with one partition for each part.
    *
    * @param parts what follows FROM
-   * @param snapshot what {@link Session#shareSnapshot} gave
+   * @param snapshot what {@code shareSnapshot} gave
    */
   public static Dataset<Row> of(
       SparkSession spark,

@@ -7,10 +7,13 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Who is logged in. Secrets are held only as digests, and a client that keeps guessing has to wait.
@@ -23,6 +26,10 @@ public final class Sessions {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final String pepper = newSecret();
+
+  /** A check is slow on purpose, and strangers must not keep a driver's cores busy with them. */
+  private final Semaphore checking = new Semaphore(4);
+
   private final Optional<Directory> directory;
   private final Time time;
   private final Map<String, Grant> grants = new ConcurrentHashMap<>();
@@ -35,7 +42,7 @@ public final class Sessions {
   /** A client has been wrong too often. */
   public static final class Throttled extends MillraceException {
     Throttled() {
-      super("Too many wrong passwords. Wait a minute, and try again.");
+      super("Too many tries to log in. Wait a minute, and try again.");
     }
   }
 
@@ -70,8 +77,8 @@ public final class Sessions {
     Instant now = time.now();
     grants.values().removeIf(it -> it.until().isBefore(now));
     guesses.values().removeIf(it -> it.until().isBefore(now));
-    // Behind a proxy all clients look alike, so the name counts too.
-    String guesser = digest(client, name);
+
+    String guesser = digest(client, StringUtils.normalizeSpace(name).toLowerCase(Locale.ROOT));
     if (directory.isEmpty()) {
       return Optional.empty();
     }
@@ -84,7 +91,14 @@ public final class Sessions {
           guesser,
           new Guesses(1, now.plus(PENALTY)),
           (old, one) -> new Guesses(old.count() + 1, one.until()));
-      user = directory.get().verify(name, password).map(role -> new User(name, role));
+      if (!checking.tryAcquire()) {
+        throw new Throttled();
+      }
+      try {
+        user = directory.get().verify(name, password).map(role -> new User(name, role));
+      } finally {
+        checking.release();
+      }
       user.ifPresent(
           it -> {
             guesses.remove(guesser);

@@ -31,6 +31,7 @@ import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** Rows as they are staged: each with an id, a version and its JSON, beside its own columns. */
@@ -50,7 +51,15 @@ final class Documents {
    * null.
    */
   static Dataset<Row> keyed(Dataset<Row> rows, Upsert upsert) {
-    Column[] parts = upsert.keyColumns();
+    // As text, a time would depend on the zone, in which two may read the same.
+    Column[] parts =
+        Arrays.stream(upsert.keyColumns())
+            .map(
+                it ->
+                    rows.select(it).schema().fields()[0].dataType() instanceof TimestampType
+                        ? org.apache.spark.sql.functions.unix_micros(it)
+                        : it)
+            .toArray(Column[]::new);
     Column id =
         parts.length == 0
             ? lit(null)
