@@ -112,6 +112,21 @@
                   <pattern>org.yaml.snakeyaml</pattern>
                   <shadedPattern>dev.millrace.shaded.yaml</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>com.jcraft.jsch</pattern>
+                  <shadedPattern>dev.millrace.shaded.jsch</shadedPattern>
+                </relocation>
+                <!-- Shade rewrites the classes for particular Javas, but leaves them in their old folders. -->
+                <relocation>
+                  <pattern>^(META-INF/versions/\d+)/com/jcraft/jsch/</pattern>
+                  <shadedPattern>$1/dev/millrace/shaded/jsch/</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+                <relocation>
+                  <pattern>^(META-INF/versions/\d+)/org/yaml/snakeyaml/</pattern>
+                  <shadedPattern>$1/dev/millrace/shaded/yaml/</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
               </relocations>
               <artifactSet>
                 <excludes>
@@ -132,7 +147,7 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.millrace.ApplicationManager</mainClass>
-                  <!-- JSch has its newer ciphers in classes for each Java, which also keeps it from being relocated. -->
+                  <!-- JSch has its newer ciphers in classes for particular Javas. -->
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
                   </manifestEntries>

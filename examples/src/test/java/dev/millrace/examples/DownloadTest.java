@@ -148,14 +148,9 @@ class DownloadTest extends WithTasks {
     project.write("served/a*.csv", "x").write("served/ab.csv", "y");
     List<String> passwords = new CopyOnWriteArrayList<>();
     KeyPair key = KeyPairGenerator.getInstance("RSA").generateKeyPair();
-    try (SshServer server = SshServer.setUpDefaultServer()) {
-      server.setHost("127.0.0.1");
-      server.setKeyPairProvider(KeyPairProvider.wrap(key));
+    try (SshServer server = sftp(project, key)) {
       server.setPasswordAuthenticator(
           (user, password, session) -> passwords.add(password) && password.equals("open-sesame"));
-      server.setPublickeyAuthenticator((user, given, session) -> given.equals(key.getPublic()));
-      server.setSubsystemFactories(List.of(new SftpSubsystemFactory()));
-      server.setFileSystemFactory(new VirtualFileSystemFactory(project.folder.resolve("served")));
       server.start();
       String task =
           "{ task = download, source = \"sftp://me@127.0.0.1:"
@@ -185,5 +180,17 @@ class DownloadTest extends WithTasks {
     }
 
     assertThat(read("got")).isEqualTo("x");
+  }
+
+  /** A server of the folder "served", not yet started. The key is its own and that of its user. */
+  static SshServer sftp(Project project, KeyPair key) {
+    SshServer server = SshServer.setUpDefaultServer();
+    server.setHost("127.0.0.1");
+    server.setKeyPairProvider(KeyPairProvider.wrap(key));
+    server.setPasswordAuthenticator((user, password, session) -> password.equals("open-sesame"));
+    server.setPublickeyAuthenticator((user, given, session) -> given.equals(key.getPublic()));
+    server.setSubsystemFactories(List.of(new SftpSubsystemFactory()));
+    server.setFileSystemFactory(new VirtualFileSystemFactory(project.folder.resolve("served")));
+    return server;
   }
 }

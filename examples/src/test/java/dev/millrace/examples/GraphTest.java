@@ -114,6 +114,15 @@ class GraphTest extends WithGraph {
   }
 
   @Test
+  void documentsAreShownWithoutARun() throws IOException {
+    mapping("");
+    Project.spark();
+
+    assertThat(project.command("show", "orchard_tree").succeeded().out())
+        .contains("Boskoop", "3 rows of orchard_tree");
+  }
+
+  @Test
   void dumpThatLacksATableIsRefused() throws IOException {
     PathUtils.deleteDirectory(project.folder.resolve("dump/edge_photoshowstree"));
 

@@ -194,7 +194,10 @@ class NewProjectIT {
     try (JarFile jar = new JarFile(bundle.toFile())) {
       assertThat(jar.stream().map(entry -> entry.getName()).filter(name -> name.endsWith(".class")))
           .isNotEmpty()
-          .allMatch(name -> name.matches("(dev/millrace|com/typesafe/config)/.*"));
+          .filteredOn(
+              name ->
+                  !name.matches("(META-INF/versions/\\d+/)?(dev/millrace|com/typesafe/config)/.*"))
+          .isEmpty();
     }
   }
 

@@ -7,14 +7,20 @@ import dev.millrace.testing.ZooKeepers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.curator.test.TestingServer;
+import org.apache.sshd.common.config.keys.PublicKeyEntry;
+import org.apache.sshd.common.kex.BuiltinDHFactories;
+import org.apache.sshd.server.ServerBuilder;
+import org.apache.sshd.server.SshServer;
 import org.junit.jupiter.api.Test;
 
 /** The example on a real cluster of processes, with nothing but the bundle and its own jar. */
-class SparkSubmitIT extends InProject {
+class SparkSubmitIT extends WithUi {
   private final String sparkHome = sparkHome();
 
   /** Skips the test if there is none, except in CI. */
@@ -97,6 +103,32 @@ class SparkSubmitIT extends InProject {
         .contains("2024-03-01T10:00:00.000000Z,kitchen,1,23.1");
   }
 
+  /** The key exchange is one that the relocated client has only in its classes for newer Javas. */
+  @Test
+  void bundleDownloadsFromAnSshServerThatOffersOnlyCurve25519() throws Exception {
+    project.write("served/a.csv", "x");
+    KeyPair key = KeyPairGenerator.getInstance("RSA").generateKeyPair();
+    try (TestingServer state = ZooKeepers.server();
+        SshServer server = DownloadTest.sftp(project, key)) {
+      server.setKeyExchangeFactories(
+          List.of(ServerBuilder.DH2KEX.apply(BuiltinDHFactories.curve25519)));
+      server.start();
+      project
+          .write("local_app_mgr.conf", "zookeeperList = \"%s\"".formatted(state.getConnectString()))
+          .write(
+              "hosts",
+              "[127.0.0.1]:%d %s"
+                  .formatted(server.getPort(), PublicKeyEntry.toString(key.getPublic())))
+          .workflow(
+              "before = [{ task = download, source = \"sftp://me@127.0.0.1:%d/a.csv\", target = @/got, knownHosts = @/hosts, password = open-sesame }]"
+                  .formatted(server.getPort()));
+
+      submit().exitsWith(0);
+    }
+
+    assertThat(project.folder.resolve("got")).hasContent("x");
+  }
+
   private Launched submit() {
     return new Launched(
         project,
@@ -116,5 +148,30 @@ class SparkSubmitIT extends InProject {
             project.folder.toString(),
             "--workflow",
             "w"));
+  }
+
+  @Test
+  void driverServesTheUiAndItsQueriesFromTheBundle() throws Exception {
+    OrdersExampleTest.copyInto(project);
+    project.write("w.conf", Files.readString(project.folder.resolve("w.conf")) + "batchTime = 1h");
+    try (TestingServer server = ZooKeepers.server()) {
+      project.write(
+          "local_app_mgr.conf",
+          "zookeeperList = \"%s\", ui.port = 0".formatted(server.getConnectString()));
+      try (Launched driver = submit()) {
+        follow(
+            driver.awaitOutput("12 read").output().replaceAll("(?s).*The UI is at (\\S+).*", "$1"));
+
+        assertThat(get("/app.js").text()).contains("import");
+        assertThat(
+                post(
+                        "/api/workflows/w/sql",
+                        Map.of("sql", "select count(*) from taxed join lake_published using (id)"))
+                    .json()
+                    .get("rows")
+                    .toString())
+            .isEqualTo("[[\"9\"]]");
+      }
+    }
   }
 }

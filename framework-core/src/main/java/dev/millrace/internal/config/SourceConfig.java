@@ -8,6 +8,7 @@ import dev.millrace.spi.Settings;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.TableSource;
 import dev.millrace.support.Login;
+import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.AvroColumns;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.SqlSyntax;
@@ -85,6 +86,11 @@ public record SourceConfig(
     }
     block.finish();
     return origin.map(it -> new SourceConfig(name, it, schema, added, validation, shape));
+  }
+
+  /** Whether it reads files that Millrace parses itself, record by record. */
+  public boolean hasRecords() {
+    return origin instanceof Origin.InFiles files && files.reading() instanceof RecordReading;
   }
 
   /** Whether a dataset is one of its own, or one of its parts'. */

@@ -25,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
 /** Finds what is new in one source, and vouches that it stays the same during a run. */
@@ -158,33 +157,8 @@ public final class FileSource {
     } catch (IOException e) {
       throw unlistable(e);
     }
-    Set<FileEntry> offered =
-        Stream.concat(offer.unread().files().stream(), offer.touched().stream())
-            .map(file -> file.withHash(null))
-            .collect(Collectors.toSet());
-    Set<String> names = listed.stream().map(FileEntry::name).collect(Collectors.toSet());
-    List<FileEntry> gone =
-        read().stream()
-            .filter(file -> !names.contains(file.name()) && !file.equals(file.removed()))
-            .toList();
-    Redos redos = new Redos(listed.stream());
-    Replacements replacements = new Replacements(storage, readiness.runs(), offer.unread());
-    Map<Boolean, List<FileEntry>> explained =
-        gone.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    file ->
-                        redos.replaced(file)
-                            || (!file.equals(file.archived()) && replacements.wasReplaced(file))));
-    Map<Boolean, List<FileEntry>> archived =
-        requireNonNull(explained.get(false)).stream()
-            .collect(Collectors.partitioningBy(file -> file.equals(file.archived())));
-    return new Holdings(
-        listed,
-        listed.stream().filter(file -> !ledger.lacks(file) || offered.contains(file)).toList(),
-        requireNonNull(explained.get(true)),
-        requireNonNull(archived.get(false)),
-        requireNonNull(archived.get(true)));
+    return Holdings.of(
+        listed, offer, ledger, new Replacements(storage, readiness.runs(), offer.unread()));
   }
 
   /** What a position says of a file. */

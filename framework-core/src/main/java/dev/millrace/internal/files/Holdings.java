@@ -1,6 +1,10 @@
 package dev.millrace.internal.files;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * All that a source which reads by partitions has, against what it has read.
@@ -16,4 +20,30 @@ public record Holdings(
     List<FileEntry> whole,
     List<FileEntry> replaced,
     List<FileEntry> removed,
-    List<FileEntry> archived) {}
+    List<FileEntry> archived) {
+  static Holdings of(
+      List<FileEntry> listed, FileSource.Offer offer, Ledger ledger, Replacements replacements) {
+    Set<FileEntry> offered =
+        Stream.concat(offer.unread().files().stream(), offer.touched().stream())
+            .map(file -> file.withHash(null))
+            .collect(Collectors.toSet());
+    Set<String> names = listed.stream().map(FileEntry::name).collect(Collectors.toSet());
+    Redos redos = new Redos(listed.stream());
+    Holdings holdings =
+        new Holdings(
+            listed,
+            listed.stream().filter(file -> !ledger.lacks(file) || offered.contains(file)).toList(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>());
+    for (Ledger.Entry entry : ledger.entries()) {
+      FileEntry file = entry.file();
+      if (!names.contains(file.name()) && !file.equals(file.removed())) {
+        boolean archived = file.equals(file.archived());
+        boolean replaced = redos.replaced(file) || (!archived && replacements.wasReplaced(file));
+        (replaced ? holdings.replaced : archived ? holdings.archived : holdings.removed).add(file);
+      }
+    }
+    return holdings;
+  }
+}

@@ -1,7 +1,5 @@
 package dev.millrace.internal.spark;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.SourceConfig;
@@ -16,7 +14,6 @@ import dev.millrace.spi.Source;
 import dev.millrace.spi.TableSource;
 import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.Masks;
 import dev.millrace.validation.ValueParser;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
@@ -48,19 +44,6 @@ final class SourceReader {
   private final Map<String, Integer> limits;
   private final List<String> notes = new ArrayList<>();
   private final List<Runnable> unsettled = new ArrayList<>();
-
-  /**
-   * A source's rows before its rules.
-   *
-   * @param complete what made them from the rows of its reader
-   * @param unreadColumns after a whole scan, tells of each column that the schema lacks, with its
-   *     place
-   */
-  private record Input(
-      Dataset<Row> rows,
-      UnaryOperator<Dataset<Row>> complete,
-      Provenance from,
-      Consumer<BiConsumer<String, String>> unreadColumns) {}
 
   /**
    * The schemas are those that the last decision remembers. The limits are those of a rehearsal.
@@ -124,8 +107,10 @@ final class SourceReader {
             source.name(),
             () ->
                 plan.replayed().equals(Optional.of(source.name()))
-                    ? replayed(source, read, frames)
-                    : limited(source, read, frames));
+                    ? read.replayed(source, plan, context, frames)
+                    : Optional.ofNullable(limits.get(source.name()))
+                        .map(limit -> read.limited(source, limit, frames))
+                        .orElse(read));
 
     Validation validation =
         blame.onSource(
@@ -146,52 +131,6 @@ final class SourceReader {
     plan.replayed().filter(source.name()::equals).ifPresent(frames::keepOnlyAccepted);
   }
 
-  /** The rejects that the plan replays. The input is their files, or has no rows. */
-  private Input replayed(SourceConfig source, Input input, Frames frames) {
-    String name = Plan.rejectsOf(source.name());
-    Dataset<Row> rejects =
-        new RejectFiles(
-                context.storage(),
-                plan.target(name).toUri(),
-                source.name(),
-                plan.id(),
-                0,
-                input.from(),
-                Masks.NONE)
-            .read(input.rows().sparkSession(), plan.replaces(name));
-    Replayed replayed =
-        Replayed.of(source, rejects, requireNonNull(plan.rework()).schema(), context.zone());
-    boolean reread = isRecords(source) && input.from().mayHaveRows();
-    Provenance from = reread ? input.from() : input.from().replaying(replayed.files());
-    Dataset<Row> rows =
-        reread
-            ? frames.freeze(replayed.reread(input.rows(), from, frames::freeze))
-            : replayed.rows(Replayed.columnsOf(source, input.rows().schema(), from), from);
-    return new Input(rows, UnaryOperator.identity(), from, unread -> {});
-  }
-
-  /** A reader of records has stopped by itself. */
-  private Input limited(SourceConfig source, Input input, Frames frames) {
-    Integer limit = limits.get(source.name());
-    if (limit == null || (limit > 0 && isRecords(source))) {
-      return input;
-    }
-    Dataset<Row> rows = input.rows();
-    return limit == 0
-        ? new Input(
-            rows.sparkSession().createDataFrame(List.<Row>of(), rows.schema()),
-            UnaryOperator.identity(),
-            Provenance.none("source"),
-            unread -> {})
-        : new Input(
-            frames.freeze(rows.limit(limit)), UnaryOperator.identity(), input.from(), unread -> {});
-  }
-
-  private static boolean isRecords(SourceConfig source) {
-    return source.origin() instanceof Origin.InFiles files
-        && files.reading() instanceof RecordReading;
-  }
-
   /** Completes the validations that were left to the jobs of the outputs. */
   void settle() {
     List<Runnable> due = List.copyOf(unsettled);
@@ -204,7 +143,7 @@ final class SourceReader {
    * called only when its input is known to be good.
    */
   private boolean isValidatedInPassing(SourceConfig source, Input input) {
-    return isRecords(source)
+    return source.hasRecords()
         && plan.replayed().isEmpty()
         && input.from().mayHaveRows()
         && !context.config().isStream()
