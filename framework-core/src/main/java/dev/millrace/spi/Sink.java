@@ -45,6 +45,11 @@ public interface Sink extends Format {
     /** A target as messages show it. */
     String describe(Map<String, String> target);
 
+    /** What lineage calls today's target. */
+    default Place place() {
+      return new Place("millrace", describe(target()));
+    }
+
     /** Whether a row takes the place of earlier ones that have its key. */
     boolean upserts();
 

@@ -35,6 +35,11 @@ public interface Source extends Format {
     /** The name of what it reads, as its server knows it. */
     String topic();
 
+    /** What lineage calls it. */
+    default Place place() {
+      return new Place("millrace", topic());
+    }
+
     /** How its records write numbers and times, if it says. */
     default Optional<TextStyle> style() {
       return Optional.empty();

@@ -32,6 +32,11 @@ public interface TableSource extends Format {
     /** What it reads, as messages show it. */
     String describe();
 
+    /** What lineage calls it. */
+    default Place place() {
+      return new Place("millrace", describe());
+    }
+
     /** How it finds new rows; none if each run reads all. */
     default Optional<Progress> progress() {
       return Optional.empty();

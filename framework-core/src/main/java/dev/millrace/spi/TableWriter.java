@@ -30,6 +30,11 @@ public interface TableWriter extends Format {
     /** The table's name. It is stored with each decision. */
     String name();
 
+    /** What lineage calls it. */
+    default Place place() {
+      return new Place("millrace", name());
+    }
+
     /**
      * Where its files lie, or will once it is created; that is the wanted folder, if there is one.
      */

@@ -1,12 +1,14 @@
 package dev.millrace.support;
 
 import com.github.luben.zstd.ZstdInputStream;
+import dev.millrace.spi.Place;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -90,6 +93,17 @@ public final class Storage implements Serializable {
     String scheme = (onDefault ? FileSystem.getDefaultUri(configuration()) : uri).getScheme();
     return ("file".equals(scheme) ? local() : path.getFileSystem(configuration()))
         .makeQualified(path);
+  }
+
+  /** Names the fixed start of a path, so that one workflow's output is the next one's input. */
+  public Place place(String location) {
+    try {
+      return Place.of(
+          qualify(StringUtils.defaultIfEmpty(location.replaceFirst("(?s)[^/]*[*?\\[{].*", ""), "."))
+              .toUri());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The file system of a qualified path. */

@@ -2,6 +2,7 @@ package dev.millrace.internal.config;
 
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Source;
 import dev.millrace.spi.TableSource;
 import dev.millrace.support.Login;
@@ -32,6 +33,16 @@ public sealed interface Origin {
     return this instanceof InTopic topic
         ? "topic " + topic.connection().topic()
         : ((InTable) this).connection().describe();
+  }
+
+  /** What lineage calls it. */
+  default Place place(Storage storage) {
+    if (this instanceof InFiles files) {
+      return storage.place(files.selection().path());
+    }
+    return this instanceof InTopic topic
+        ? topic.connection().place()
+        : ((InTable) this).connection().place();
   }
 
   /** Files. */

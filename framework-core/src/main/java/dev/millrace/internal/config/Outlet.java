@@ -1,7 +1,10 @@
 package dev.millrace.internal.config;
 
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Sink;
+import dev.millrace.spi.TableWriter;
+import dev.millrace.support.Storage;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -55,6 +58,15 @@ public sealed interface Outlet permits OutputConfig, SinkConfig {
         .table()
         .map(table -> "table " + table.name())
         .orElse(Locations.shown(files.path()));
+  }
+
+  /** What lineage calls it. */
+  default Place place(Storage storage) {
+    if (this instanceof SinkConfig sink) {
+      return sink.connection().place();
+    }
+    OutputConfig files = (OutputConfig) this;
+    return files.table().map(TableWriter.Table::place).orElseGet(() -> storage.place(files.path()));
   }
 
   /** At most one of the two is set. */

@@ -7,20 +7,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.RunReport;
-import dev.millrace.internal.config.Origin;
 import dev.millrace.internal.config.Outlet;
-import dev.millrace.internal.config.OutputConfig;
-import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.run.Workflow;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.URI;
+import dev.millrace.spi.Place;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.apache.commons.lang3.StringUtils;
 
 /**
  * Makes OpenLineage's run events. A workflow is a job, and each try at a run has an id of its own.
@@ -85,21 +79,13 @@ final class LineageEvents {
         .put("nominalStartTime", time.toString());
     event.putObject("job").put("namespace", namespace).put("name", workflow.name());
     ArrayNode inputs = event.putArray("inputs");
-    for (SourceConfig source : workflow.config().sources()) {
-      if (source.origin() instanceof Origin.InFiles files) {
-        folder(inputs.addObject(), workflow, files.selection().path());
-      } else {
-        server(inputs.addObject(), source.origin().describe());
-      }
-    }
+    workflow.config().sources().stream()
+        .map(source -> source.origin().place(workflow.storage()))
+        .distinct()
+        .forEach(place -> add(inputs, place));
     ArrayNode outputs = event.putArray("outputs");
     for (Outlet outlet : workflow.config().outlets()) {
-      ObjectNode dataset = outputs.addObject();
-      if (outlet instanceof OutputConfig files && files.table().isEmpty()) {
-        folder(dataset, workflow, files.path());
-      } else {
-        server(dataset, outlet.describe());
-      }
+      ObjectNode dataset = add(outputs, outlet.place(workflow.storage()));
       written.stream()
           .filter(it -> it.name().equals(outlet.name()))
           .forEach(
@@ -114,30 +100,8 @@ final class LineageEvents {
     return event;
   }
 
-  /** The fixed start of a path, so that one workflow's output is the next one's input. */
-  private static void folder(ObjectNode dataset, Workflow workflow, String path) {
-    try {
-      URI uri =
-          workflow
-              .storage()
-              .qualify(
-                  StringUtils.defaultIfEmpty(path.replaceFirst("(?s)[^/]*[*?\\[{].*", ""), "."))
-              .toUri();
-      dataset
-          .put(
-              "namespace",
-              uri.getScheme() + (uri.getAuthority() == null ? "" : "://" + uri.getAuthority()))
-          .put("name", uri.getPath());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  /** From words such as "topic clicks". */
-  private static void server(ObjectNode dataset, String words) {
-    dataset
-        .put("namespace", StringUtils.substringBefore(words, " "))
-        .put("name", words.substring(words.indexOf(' ') + 1));
+  private static ObjectNode add(ArrayNode datasets, Place place) {
+    return datasets.addObject().put("namespace", place.namespace()).put("name", place.name());
   }
 
   private static ObjectNode facet(ObjectNode facets, String key, String version, String type) {

@@ -1,6 +1,7 @@
 package dev.millrace.support.kafka;
 
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Site;
 import dev.millrace.validation.AvroColumns;
@@ -70,6 +71,10 @@ public final class KafkaSettings {
 
   public String topic() {
     return topic;
+  }
+
+  public Place place() {
+    return Place.at("kafka", client.getOrDefault(SERVERS, ""), topic);
   }
 
   /** A copy of the settings for Kafka's clients. */

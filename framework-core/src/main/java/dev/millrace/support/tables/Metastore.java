@@ -1,6 +1,7 @@
 package dev.millrace.support.tables;
 
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Site;
 import dev.millrace.support.Failures;
 import java.util.HashMap;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -27,6 +29,13 @@ public record Metastore(Site site) {
     return new TableIdentifier(
         StringUtils.substringAfter(table, "."),
         scala.Option.apply(StringUtils.substringBefore(table, ".")));
+  }
+
+  public Place place(String table) {
+    Configuration hadoop = site.hadoop();
+    hadoop.addResource("hive-site.xml");
+    String servers = hadoop.get("hive.metastore.uris", "");
+    return servers.isBlank() ? new Place("hive", table) : Place.at("hive", servers, table);
   }
 
   /** What the metastore says of a table, if it has it. */

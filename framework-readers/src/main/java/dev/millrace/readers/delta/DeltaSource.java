@@ -1,6 +1,7 @@
 package dev.millrace.readers.delta;
 
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Site;
 import dev.millrace.spi.TableSource;
@@ -39,6 +40,11 @@ public final class DeltaSource implements TableSource {
   }
 
   private record Reading(String path, Snapshot snapshot, Site site) implements Connection {
+    @Override
+    public Place place() {
+      return new Storage(site.hadoop()).place(path);
+    }
+
     @Override
     public String describe() {
       return "Delta table " + Storage.display(new Path(path));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Site;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
@@ -25,6 +26,11 @@ import org.apache.spark.sql.SparkSession;
 /** A folder of Sqoop's CSV for each table. */
 record Dump(String path, Site site) implements Store {
   private static final List<String> COMMON = List.of("created", "acl", "_sysan", "_props");
+
+  @Override
+  public Place place() {
+    return new Storage(site.hadoop()).place(path);
+  }
 
   @Override
   public String describe() {

@@ -2,6 +2,7 @@ package dev.millrace.readers.graph;
 
 import dev.millrace.InvalidConfigException;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Site;
 import dev.millrace.spi.TableSource;
@@ -132,6 +133,11 @@ public final class GraphSource implements TableSource {
     }
 
     @Override
+    public Place place() {
+      return store.place();
+    }
+
+    @Override
     public String describe() {
       return "nodes";
     }
@@ -170,6 +176,11 @@ public final class GraphSource implements TableSource {
 
       Documents(Mapping mapping) {
         this.mapping = mapping;
+      }
+
+      @Override
+      public Place place() {
+        return store.place();
       }
 
       @Override

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.MillraceException;
 import dev.millrace.readers.jdbc.TextRows;
+import dev.millrace.spi.Place;
 import dev.millrace.support.jdbc.Database;
+import dev.millrace.support.jdbc.JdbcPlace;
 import dev.millrace.support.jdbc.JdbcSettings;
 import dev.millrace.support.jdbc.Session;
 import dev.millrace.validation.Columns;
@@ -23,6 +25,11 @@ import org.apache.spark.sql.SparkSession;
 record Postgres(JdbcSettings jdbc) implements Store {
   private static final long PAGES_PER_PART = 4096;
   private static final int RANGE_SCANS_SINCE = 14;
+
+  @Override
+  public Place place() {
+    return JdbcPlace.of(jdbc.url());
+  }
 
   @Override
   public String describe() {

@@ -1,6 +1,7 @@
 package dev.millrace.readers.graph;
 
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,8 @@ interface Store {
   }
 
   String describe();
+
+  Place place();
 
   /** Differs whenever one of the tables does. Refuses if one is missing. */
   String version(Set<String> tables, Map<String, String> variables);

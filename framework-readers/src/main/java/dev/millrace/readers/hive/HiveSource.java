@@ -2,6 +2,7 @@ package dev.millrace.readers.hive;
 
 import dev.millrace.MillraceException;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Site;
 import dev.millrace.spi.TableSource;
@@ -39,6 +40,11 @@ public final class HiveSource implements TableSource {
 
   private record Reading(Metastore metastore, String table, Snapshot snapshot)
       implements Connection {
+    @Override
+    public Place place() {
+      return metastore.place(table);
+    }
+
     @Override
     public String describe() {
       return "table " + table;

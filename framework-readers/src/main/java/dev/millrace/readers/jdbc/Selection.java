@@ -1,9 +1,11 @@
 package dev.millrace.readers.jdbc;
 
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import dev.millrace.support.Template;
 import dev.millrace.support.Words;
 import dev.millrace.support.jdbc.Database;
+import dev.millrace.support.jdbc.JdbcPlace;
 import dev.millrace.support.jdbc.JdbcSettings;
 import dev.millrace.support.jdbc.Session;
 import dev.millrace.support.jdbc.SqlTemplate;
@@ -53,6 +55,18 @@ record Selection(
                       "Cannot read %s: its column \"%s\" is %s. Give %s an exact number, a date or a timestamp."
                           .formatted(title, name, column.typeName(), key)));
     }
+  }
+
+  Place place() {
+    return table
+        .map(it -> JdbcPlace.of(jdbc.url(), it))
+        .orElseGet(
+            () ->
+                JdbcPlace.within(
+                    JdbcPlace.of(jdbc.url()),
+                    "query-"
+                        + DigestUtils.sha256Hex(StringUtils.normalizeSpace(query.orElse("")))
+                            .substring(0, 8)));
   }
 
   String describe() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.apache.spark.sql.functions.col;
 
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.TableSource;
 import dev.millrace.support.Words;
 import dev.millrace.support.jdbc.Session;
@@ -44,6 +45,11 @@ record TableReading(
     int fetchSize,
     ZoneId zone)
     implements TableSource.Connection {
+  @Override
+  public Place place() {
+    return selection.place();
+  }
+
   @Override
   public String describe() {
     return selection.describe();

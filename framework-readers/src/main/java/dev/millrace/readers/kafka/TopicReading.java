@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.col;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Range;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Source;
@@ -64,6 +65,11 @@ final class TopicReading implements Source.Connection {
         "read_uncommitted".equalsIgnoreCase(kafka.client().get(ISOLATION))
             ? IsolationLevel.READ_UNCOMMITTED
             : IsolationLevel.READ_COMMITTED;
+  }
+
+  @Override
+  public Place place() {
+    return kafka.place();
   }
 
   @Override

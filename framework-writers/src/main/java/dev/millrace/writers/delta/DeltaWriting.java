@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
 import dev.millrace.support.Failures;
@@ -56,6 +57,11 @@ final class DeltaWriting implements Sink.Connection {
   @Override
   public void attach(Supplier<SparkSession> given) {
     spark = given;
+  }
+
+  @Override
+  public Place place() {
+    return new Storage(site.hadoop()).place(path);
   }
 
   @Override

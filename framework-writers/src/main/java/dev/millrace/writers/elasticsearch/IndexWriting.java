@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
 import dev.millrace.support.Storage;
@@ -63,6 +64,11 @@ final class IndexWriting implements Sink.Connection {
   @Override
   public void attach(Supplier<SparkSession> given) {
     spark = given;
+  }
+
+  @Override
+  public Place place() {
+    return Place.at("elasticsearch", access.urls().get(0), index);
   }
 
   @Override

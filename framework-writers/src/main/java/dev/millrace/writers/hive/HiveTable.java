@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.millrace.MillraceException;
 import dev.millrace.spi.FileWriter;
+import dev.millrace.spi.Place;
 import dev.millrace.spi.TableWriter;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Storage;
@@ -57,6 +58,11 @@ final class HiveTable implements TableWriter.Table {
   @Override
   public void attach(Supplier<SparkSession> given) {
     spark = given;
+  }
+
+  @Override
+  public Place place() {
+    return metastore.place(name);
   }
 
   @Override

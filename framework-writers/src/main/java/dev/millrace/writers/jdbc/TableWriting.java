@@ -2,10 +2,12 @@ package dev.millrace.writers.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
 import dev.millrace.support.Storage;
 import dev.millrace.support.jdbc.Database;
+import dev.millrace.support.jdbc.JdbcPlace;
 import dev.millrace.support.jdbc.JdbcSettings;
 import dev.millrace.support.jdbc.Session;
 import dev.millrace.support.jdbc.TableName;
@@ -39,6 +41,7 @@ final class TableWriting implements Sink.Connection {
 
   private final JdbcSettings jdbc;
   private final Map<String, String> target;
+  private final Place place;
   private final Rules rules;
   private final ZoneId zone;
 
@@ -59,8 +62,14 @@ final class TableWriting implements Sink.Connection {
     this.target =
         Map.of(
             URL, jdbc.url(), TABLE, table.toString(), OWNER, site.owner() + " to " + table.name());
+    this.place = JdbcPlace.of(jdbc.url(), table);
     this.rules = rules;
     this.zone = site.zone();
+  }
+
+  @Override
+  public Place place() {
+    return place;
   }
 
   @Override

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
+import dev.millrace.spi.Place;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Sink;
 import dev.millrace.spi.Site;
@@ -51,11 +52,13 @@ final class TopicWriting implements Sink.Connection {
   private final Encoding encoding;
   private final Optional<Integer> partitions;
   private final Map<String, String> target;
+  private final Place place;
   private @Nullable Courier courier;
 
   TopicWriting(Settings settings, KafkaSettings kafka, Encoding encoding, Site site) {
     this.brokers = new Brokers(kafka, settings);
     this.encoding = encoding;
+    this.place = kafka.place();
     this.partitions = settings.find(KafkaSink.PARTITIONS);
     String marks = settings.find(KafkaSink.MARKS_TOPIC).orElse(kafka.topic() + "-millrace-marks");
     if (marks.equals(kafka.topic())) {
@@ -70,6 +73,11 @@ final class TopicWriting implements Sink.Connection {
             marks,
             SENDER,
             String.join(".", prefix, site.owner(), kafka.topic()));
+  }
+
+  @Override
+  public Place place() {
+    return place;
   }
 
   @Override
