@@ -126,6 +126,19 @@ class ImportTest extends WithKafka {
     assertThat(importing().failedWith(2)).contains("is there already");
   }
 
+  @Test
+  void keyThatWasPastedWithANoBreakSpaceIsNotTakenForAnotherName() {
+    assertThat(
+            refusal(
+                "variables:\n"
+                    + "  year\u00A0: 2024\n"
+                    + "load:\n"
+                    + "  commands:\n"
+                    + "    a:\n"
+                    + "      command: echo {{year}}\n"))
+        .contains("x.yml:2:", "no-break space");
+  }
+
   private String refusal(String yaml) {
     project.write("x.yml", yaml);
     String error = importing().failedWith(2);

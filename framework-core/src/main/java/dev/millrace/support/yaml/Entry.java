@@ -36,7 +36,7 @@ public record Entry(String key, int line, Node value, Remarks into) {
           instanceof MappingNode root) {
         return new Entry("the file", 1, root, into);
       }
-      throw new InvalidConfigException(file + "  has no keys. Give the right file.");
+      throw new InvalidConfigException(file + " has no keys. Give the right file.");
     } catch (MarkedYAMLException e) {
       throw new InvalidConfigException(
           "%s:%s: %s. Correct the YAML."
@@ -90,6 +90,11 @@ public record Entry(String key, int line, Node value, Remarks into) {
       Entry child =
           new Entry(
               new Entry(key, at, pair.getKeyNode(), into).text(), at, pair.getValueNode(), into);
+      if (pair.getKeyNode() instanceof ScalarNode name
+          && name.isPlain()
+          && child.key().matches("(?s)\\h.*|.*\\h")) {
+        child.refuse("the key starts or ends with a no-break space. Remove it, or quote the key");
+      }
       if (children.putIfAbsent(child.key(), child) != null) {
         child.refuse("the key is there twice. Rename one");
       }
