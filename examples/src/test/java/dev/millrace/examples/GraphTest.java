@@ -129,6 +129,15 @@ class GraphTest extends WithGraph {
     assertThat(project.run().failedWith(1)).contains("no table edge_photoshowstree");
   }
 
+  @Test
+  void mappingThatCannotBeReadIsTheOnlyProblemNamed() {
+    project.write("etlMapping.yaml", "mappings: [");
+
+    assertThat(project.run().failedWith(2))
+        .contains("etlMapping.yaml:1")
+        .doesNotContain("orchard_tree");
+  }
+
   /** Replaces the mappings with one of trees, whose further keys start on line 7. */
   private void mapping(String more) throws IOException {
     project

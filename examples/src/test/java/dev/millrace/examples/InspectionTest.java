@@ -91,6 +91,9 @@ class InspectionTest extends InProject {
     JsonNode shown =
         new ObjectMapper().readTree(project.command("show", "sums", "--json").succeeded().out());
     assertThat(shown.get("rows").toString()).isEqualTo("[[\"10000\"]]");
+    assertThat(shown.at("/counts/0").toString())
+        .isEqualTo(
+            "{\"name\":\"s\",\"kind\":\"source\",\"read\":10000,\"rejected\":0,\"reasons\":[]}");
     assertThat(shown.at("/inputs/s").asText()).isEqualTo("up to 10,000 rows of c.csv");
     assertThat(project.command("show", "sums", "--all").succeeded().out()).contains("20000");
     assertThat(project.command("show", "sum").failedWith(2)).contains("Did you mean \"sums\"?");

@@ -1,6 +1,5 @@
 package dev.millrace.internal.cli;
 
-import dev.millrace.RunReport;
 import dev.millrace.internal.Application;
 import dev.millrace.internal.inspect.Preview;
 import dev.millrace.support.Words;
@@ -74,7 +73,7 @@ final class ShowCommand implements Callable<Integer> {
             + " of "
             + preview.dataset()
             + ", from");
-    for (RunReport.Counts counts : preview.counts()) {
+    for (Preview.Count counts : preview.counts()) {
       lines.add(
           "  %s %s   %s%s read   %s rejected"
               .formatted(

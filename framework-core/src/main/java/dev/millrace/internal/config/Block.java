@@ -84,6 +84,11 @@ final class Block implements Settings {
     problems.add(at.origin(), title.isEmpty() ? problem : "in " + title + ", " + problem);
   }
 
+  /** How many problems the whole config has so far. */
+  int problemCount() {
+    return problems.count();
+  }
+
   void refuse(String problem) {
     refuse(values, problem);
   }

@@ -27,6 +27,8 @@ public final class Datasets {
 
   private final Set<String> byPartitions = new HashSet<>();
 
+  private final Set<String> faulty = new HashSet<>();
+
   Datasets() {}
 
   /** Whether a dataset is that of a source or transaction, or its rejects, or both. */
@@ -60,7 +62,7 @@ public final class Datasets {
 
   /** As {@link #find}, and records a problem if there is none. */
   Optional<String> require(Block block, Option<?> at, String name) {
-    if (!origins.containsKey(name)) {
+    if (!origins.containsKey(name) && faulty.stream().noneMatch(it -> name.startsWith(it + "_"))) {
       block.refuse(
           at,
           "no source or earlier transaction is named \"%s\". %s"
@@ -78,6 +80,11 @@ public final class Datasets {
     Set<String> sources = new TreeSet<>();
     datasets.forEach(name -> sources.addAll(origins.getOrDefault(name, Set.of())));
     return sources;
+  }
+
+  /** Which parts such a source has is not known until it is corrected. */
+  void noteFaulty(String source) {
+    faulty.add(source);
   }
 
   void noteReadsByPartitions(String source) {

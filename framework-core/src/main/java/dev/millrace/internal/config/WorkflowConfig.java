@@ -182,7 +182,11 @@ public record WorkflowConfig(
         block.child(SOURCES),
         "source",
         (key, entry) -> {
+          int problems = entry.problemCount();
           Optional<SourceConfig> source = SourceConfig.read(key, entry, readers, scope);
+          if (entry.problemCount() > problems) {
+            scope.datasets().noteFaulty(key);
+          }
           boolean incremental =
               source.map(it -> it.origin().incremental()).orElse(scope.mode() == RunMode.STREAM);
           scope.datasets().define(entry, key, true, incremental ? Set.of(key) : Set.of());

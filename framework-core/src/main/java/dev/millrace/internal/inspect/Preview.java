@@ -32,7 +32,11 @@ public record Preview(
     List<List<@Nullable String>> rows,
     boolean more,
     Map<String, String> inputs,
-    List<RunReport.Counts> counts) {
+    List<Count> counts) {
+  /** What the schema and rules of a source or transaction made of its rows. */
+  public record Count(
+      String name, String kind, long read, long rejected, List<RunReport.Reason> reasons) {}
+
   /** A column, with its type as a schema would declare it. */
   public record Field(String name, String type) {
     static List<Field> of(StructType schema) {
@@ -62,7 +66,9 @@ public record Preview(
           rehearsal.head(dataset, limit + 1),
           limit,
           inputs,
-          rehearsal.counts());
+          rehearsal.counts().stream()
+              .map(it -> new Count(it.name(), it.kind(), it.read(), it.rejected(), it.reasons()))
+              .toList());
     }
   }
 
@@ -72,7 +78,7 @@ public record Preview(
       List<List<@Nullable String>> rows,
       int limit,
       Map<String, String> inputs,
-      List<RunReport.Counts> counts) {
+      List<Count> counts) {
     return new Preview(
         dataset,
         Field.of(schema),
