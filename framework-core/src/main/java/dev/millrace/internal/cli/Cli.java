@@ -43,19 +43,17 @@ public final class Cli {
 
   /** Runs the command and returns its exit code. */
   public static int execute(String[] args, Terminal terminal) {
-    CommandLine cli =
-        new CommandLine(new Cli())
-            .addSubcommand(new RunCommand(terminal))
-            .addSubcommand(new InitCommand(terminal))
-            .addSubcommand(new PlanCommand(terminal))
-            .addSubcommand(new ShowCommand(terminal))
-            .addSubcommand(new StatusCommand(terminal))
-            .addSubcommand(new RejectsCommand(terminal))
-            .addSubcommand(new BackfillCommand(terminal))
-            .addSubcommand(new StateCommand(terminal))
-            .addSubcommand(new Classpath(terminal))
-            .addSubcommand(new Completion());
-    ServiceLoader.load(dev.millrace.spi.Command.class).forEach(cli::addSubcommand);
+    boolean impliesRun =
+        args.length > 0
+            && (args[0].startsWith("-") || args[0].contains("="))
+            && !OWN_OPTIONS.contains(args[0]);
+    String[] words =
+        impliesRun ? Stream.concat(Stream.of("run"), Stream.of(args)).toArray(String[]::new) : args;
+    CommandLine cli = new CommandLine(new Cli()).addSubcommand(new RunCommand(terminal));
+    // Picocli takes a tenth of a second to inspect the others.
+    if (words.length == 0 || !words[0].equals("run")) {
+      addOtherCommands(cli, terminal);
+    }
     cli.setExpandAtFiles(false)
         .setOut(terminal.out())
         .setErr(terminal.err())
@@ -65,14 +63,9 @@ public final class Cli {
       cli.usage(terminal.err());
       return BAD_USAGE;
     }
-    boolean impliesRun =
-        (args[0].startsWith("-") || args[0].contains("=")) && !OWN_OPTIONS.contains(args[0]);
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     try {
-      return cli.execute(
-          impliesRun
-              ? Stream.concat(Stream.of("run"), Stream.of(args)).toArray(String[]::new)
-              : args);
+      return cli.execute(words);
     } finally {
       Thread.currentThread().setContextClassLoader(loader);
     }
@@ -91,6 +84,19 @@ public final class Cli {
       versions.load(in);
     }
     return versions;
+  }
+
+  private static void addOtherCommands(CommandLine cli, Terminal terminal) {
+    cli.addSubcommand(new InitCommand(terminal))
+        .addSubcommand(new PlanCommand(terminal))
+        .addSubcommand(new ShowCommand(terminal))
+        .addSubcommand(new StatusCommand(terminal))
+        .addSubcommand(new RejectsCommand(terminal))
+        .addSubcommand(new BackfillCommand(terminal))
+        .addSubcommand(new StateCommand(terminal))
+        .addSubcommand(new Classpath(terminal))
+        .addSubcommand(new Completion());
+    ServiceLoader.load(dev.millrace.spi.Command.class).forEach(cli::addSubcommand);
   }
 
   private static int badUsage(CommandLine.ParameterException e, Terminal terminal) {
