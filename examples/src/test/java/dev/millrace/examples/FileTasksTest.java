@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
@@ -79,6 +80,35 @@ class FileTasksTest extends WithTasks {
 
     assertThat(project.folder.resolve("to").toFile().list()).containsExactly("here");
     assertThat(project.folder.resolve("to/here").toFile().list()).containsExactly("link");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{ task = unpack, source = @/a.csv.gz, target = @/in }",
+        "{ task = command, command = [zcat, @/a.csv.gz], output = @/in/a.csv }"
+      })
+  void fileThatAFailedRunHasLeftUnreadIsNotReplaced(String task) throws IOException {
+    String workflow =
+        """
+        before = [%s]
+        sources.s { format = csv, path = @/in, onChange = reread, settleTime = 0 }
+        transactions = [{ name = t, sql = "select * from s where assert_true({{ok}} = 'y') is null" }]
+        outputs.o { from = t, format = parquet, path = @/out }
+        """;
+    project.workflow(workflow.formatted(task)).write("a.csv.gz", gzip("id\n1".getBytes(UTF_8)));
+    project.run("ok=n").failedWith(1);
+    assertThat(project.run("ok=n").failedWith(1)).doesNotContain("no run has read");
+
+    project.write("a.csv.gz", gzip("id\n22".getBytes(UTF_8)));
+    assertThat(project.run("ok=y").failedWith(1))
+        .contains("no run has read", "in/a.csv", "Rename it");
+    Files.move(project.folder.resolve("in/a.csv"), project.folder.resolve("in/old.csv"));
+    project.run("ok=y").succeeded();
+    Files.setLastModifiedTime(project.folder.resolve("in/a.csv"), FileTime.fromMillis(0));
+    project.write("a.csv.gz", gzip("id\n333".getBytes(UTF_8))).run("ok=y").succeeded();
+
+    assertThat(project.rows()).containsExactlyInAnyOrder("1", "22", "333");
   }
 
   @Test

@@ -83,6 +83,21 @@ abstract class JdbcOutputContract extends InDatabase {
   }
 
   @Test
+  void runThatFailsAtAnotherOutputLeavesNoStagingTable() throws SQLException {
+    project.write("in/a.csv", "id,name\n1,a");
+
+    assertThat(
+            run(
+                    ID_AND_NAME,
+                    "}\noutputs.p { from = s, format = csv, path = @/out, checks = [minRows(2)]")
+                .failedWith(1))
+        .contains("minRows(2)");
+
+    assertThat(query("select * from @")).isEmpty();
+    assertThat(landings()).isEmpty();
+  }
+
+  @Test
   void replaceKeepsTheOldRowsIfItFailsAndMayLeaveNone() throws SQLException {
     execute("create table @ (id int not null, name varchar(9))");
     project.write("in/a.csv", "id,name\n1,a");
@@ -111,8 +126,8 @@ abstract class JdbcOutputContract extends InDatabase {
     assertThat(
             run("schema = \"note string, price decimal(9,2)\"", "schemaChange = add").failedWith(1))
         .contains("\"price\" is", "(9,1)");
-    assertThat(run("schema = \"id double\"", "").failedWith(1))
-        .contains("\"id\" is", "every double");
+    assertThat(run("schema = \"id double, note string\"", "").failedWith(1))
+        .contains("\"id\" is", "every double", "\"note\" is new");
     assertThat(run("schema = \"seen timestamp\"", "").failedWith(1).toLowerCase(Locale.ROOT))
         .contains("\"seen\" keeps 0 decimals");
     run("schema = \"id int, note string\"", "schemaChange = add").succeeded();

@@ -62,4 +62,27 @@ class PostgresOutputIT extends JdbcServerContract {
     assertThat(query("select seen at time zone 'UTC' from @"))
         .containsExactly("2031-04-04 18:30:00");
   }
+
+  @Test
+  void tableWithTypesThatSparkLacksIsCopiedUnchanged() throws SQLException {
+    execute(
+        "create table @ (t time, z timetz, m money, a int[], i interval); create table @_from (like"
+            + " @)");
+    execute(
+        "insert into @_from values ('08:00:00.123456', '08:00+02', 1234.5, '{1,null}', '1 day"
+            + " 02:00')");
+    String source =
+        "format = jdbc, url = \"%s\", user = mill, password = ${PASSWORD}".formatted(url());
+
+    project
+        .workflow(
+            "sources.s { %1$s, table = %2$s_from }\noutputs.o { from = s, %1$s, table = %2$s, mode = replace }"
+                .formatted(source, table))
+        .run("PASSWORD=" + DatabaseServer.PASSWORD)
+        .succeeded();
+
+    assertThat(query("select * from @")).hasSize(1).isEqualTo(query("select * from @_from"));
+    project.write("in/a.csv", "m\n1.005");
+    assertThat(run("schema = \"m double\"", "").failedWith(1)).contains("\"m\" is money");
+  }
 }

@@ -2,6 +2,10 @@ package dev.millrace.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import org.apache.poi.xssf.usermodel.XSSFSheet;
+import org.apache.poi.xssf.usermodel.XSSFWorkbook;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -151,5 +155,25 @@ class SchemasTest extends InProject {
   void missingSchemaFileIsNamed() {
     assertThat(project.pipe("format = csv, schema = gone.avsc", "").run().failedWith(2))
         .contains("there is no file", "${configDir}");
+  }
+
+  @Test
+  void numberCellsOfAWorkbookAreNumbersHoweverItsTextIsSpelled() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (XSSFWorkbook book = new XSSFWorkbook()) {
+      XSSFSheet sheet = book.createSheet();
+      sheet.createRow(0).createCell(0).setCellValue("price");
+      sheet.createRow(1).createCell(0).setCellValue(1.125);
+      sheet.createRow(2).createCell(0).setCellValue("2,5");
+      book.write(bytes);
+    }
+
+    project
+        .write("in/a.xlsx", bytes.toByteArray())
+        .pipe("format = excel, inferSchema = true, decimalSeparator = \",\"", "")
+        .run()
+        .succeeded();
+
+    assertThat(project.rows()).containsExactlyInAnyOrder("1.125000", "2.500000");
   }
 }

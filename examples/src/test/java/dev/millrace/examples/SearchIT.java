@@ -179,6 +179,20 @@ class SearchIT extends WithGraph {
   }
 
   @Test
+  void runThatFailsAtAnotherOutputLeavesNoFullIndex() {
+    project.write("in/a.csv", "id\n1");
+
+    write(
+            "incremental = false",
+            "mode = replace }\n"
+                + "outputs.p { from = s, format = csv, path = @/out, mode = replace, checks ="
+                + " [minRows(2)]")
+        .failedWith(1);
+
+    assertThat(Search.indices(index + "_*")).containsExactly(index + "_0-pending");
+  }
+
+  @Test
   void busyServerBehindTlsGetsSmallRequestsWithTheKeyUntilItHasTakenAll() throws Exception {
     List<Integer> sizes = new CopyOnWriteArrayList<>();
     HttpsServer proxy = WebServer.secure(WebServer.tls(project));

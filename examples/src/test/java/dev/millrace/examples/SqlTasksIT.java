@@ -61,6 +61,11 @@ class SqlTasksIT extends WithTasks {
         .isEqualTo("id,note\r\n2,\"'=<" + ODD.replace("\"", "\"\"") + ">;\"\r\n3,\"\"\r\n4,\r\n");
     assertThat(tasks(task.formatted("script = \"select * from notes\", var = x")).failedWith(1))
         .contains("more than one value");
+    tasks(
+            task.formatted("script = \"select max(id) from notes where id < 0\", var = last")
+                + shell("printf %s {{last:-0}}", "output = @/said"))
+        .succeeded();
+    assertThat(read("said")).isEqualTo("0");
   }
 
   @Test

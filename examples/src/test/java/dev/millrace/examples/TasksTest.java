@@ -281,6 +281,17 @@ class TasksTest extends WithTasks {
   }
 
   @Test
+  void passwordOfOneTaskIsHiddenInWhatAnotherSays() {
+    String list =
+        "{ task = command, shell = \"echo login \"${PW}\"; false\" }\n"
+            + shell("true", "env.PGPASSWORD = ${PW}");
+
+    assertThat(tasks(list, "PW=open-sesame").failedWith(1))
+        .contains("login ***")
+        .doesNotContain("sesame");
+  }
+
+  @Test
   void promptTakesAnArgumentAndWithNoTerminalFailsAtOnce() {
     String list =
         "{ task = prompt, var = name, message = \"Name please:\" }\n"

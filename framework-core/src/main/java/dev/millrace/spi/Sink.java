@@ -78,6 +78,12 @@ public interface Sink extends Format {
     }
 
     /**
+     * Removes what {@link #load} has handed over, once it is certain that its attempt is never
+     * decided.
+     */
+    default void unload(Map<String, String> loaded) {}
+
+    /**
      * The columns whose values say what a run replaces, as far as the settings tell: the key, or
      * those of the partitions.
      */

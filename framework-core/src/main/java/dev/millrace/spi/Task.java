@@ -3,6 +3,7 @@ package dev.millrace.spi;
 import dev.millrace.support.Secret;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Template;
+import dev.millrace.support.WholeFile;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,7 @@ public interface Task extends Format {
      * Does it once, on a thread of its own. When that is interrupted it must stop, and leave
      * nothing running.
      *
-     * @return its result; none if it has none, or found that it was not to run
+     * @return its result; with none, its variable stays unset
      * @throws dev.millrace.MillraceException to say what went wrong, and what to do
      */
     Optional<String> run(Context context) throws Exception;
@@ -68,6 +69,15 @@ public interface Task extends Format {
     Path path(String text, Map<String, String> values) throws IOException;
 
     Storage storage();
+
+    /**
+     * Call it before a file is published. It refuses to replace rows that wait for one of the
+     * workflow's sources.
+     */
+    void requireNoLoss(WholeFile file) throws IOException;
+
+    /** Says that the task found that it was not to run. */
+    void skip();
 
     /** What the workflow's tasks last remembered under this key. */
     Map<String, String> recall(String key) throws IOException;

@@ -3,9 +3,11 @@ package dev.millrace.support;
 import dev.millrace.MillraceException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.UUID;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
@@ -47,6 +49,21 @@ public final class WholeFile implements Closeable {
   public Path finish() throws IOException {
     out.close();
     return hidden;
+  }
+
+  public Path target() {
+    return target;
+  }
+
+  /** Ends the writing, and says whether the target is there with other bytes. */
+  public boolean changesTarget() throws IOException {
+    if (storage.stat(target).isEmpty()) {
+      return false;
+    }
+    try (InputStream old = storage.open(target);
+        InputStream fresh = storage.open(finish())) {
+      return !IOUtils.contentEquals(old, fresh);
+    }
   }
 
   /** Puts it in the place of any file that is there, unless the thread has been told to stop. */

@@ -114,7 +114,8 @@ final class Sandbox implements AutoCloseable {
         real.outlets().stream().<Outlet>map(this::output).toList(),
         real.checks(),
         real.outputModes(),
-        List.of());
+        List.of(),
+        real.passwords());
   }
 
   @Override

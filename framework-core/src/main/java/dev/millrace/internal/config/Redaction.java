@@ -53,6 +53,21 @@ final class Redaction {
     return redaction.fields(block.values(), "");
   }
 
+  /** The values of the keys with secret names, but for those that say where a secret is. */
+  static Stream<String> passwords(String key, ConfigValue value) {
+    if (value instanceof ConfigObject block) {
+      return block.entrySet().stream().flatMap(it -> passwords(it.getKey(), it.getValue()));
+    }
+    if (value instanceof ConfigList list) {
+      return list.stream().flatMap(item -> passwords("", item));
+    }
+    return value.unwrapped() instanceof String text
+            && Secrets.isSecret(key, "")
+            && !key.matches("(?i).*(file|alias|path|url)")
+        ? Stream.of(text)
+        : Stream.empty();
+  }
+
   private void declared(Block block) {
     block
         .values()

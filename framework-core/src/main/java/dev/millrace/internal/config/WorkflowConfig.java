@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * One {@code <workflow>.conf}, checked.
@@ -25,6 +27,7 @@ import java.util.function.BiConsumer;
  * @param checks those of each entry of {@code outputs}
  * @param outputModes in a stream, the mode of each result that has one set
  * @param hooks its lists of tasks; the outputs' come before its own
+ * @param passwords the secrets that its text holds, which tasks must not show
  */
 public record WorkflowConfig(
     String name,
@@ -38,7 +41,8 @@ public record WorkflowConfig(
     List<Outlet> outlets,
     Map<String, List<OutputCheck>> checks,
     Map<String, OutputMode> outputModes,
-    List<Hook> hooks) {
+    List<Hook> hooks,
+    Supplier<Set<String>> passwords) {
   private static final Option<Integer> KEEP_RUNS =
       Option.integer("keepRuns", 1, "How many runs the history keeps.").orElse(100);
   private static final Option<Duration> BACKFILL_WINDOW =
@@ -92,7 +96,8 @@ public record WorkflowConfig(
         outlets,
         checks,
         rules.finish(block, sources, sourceNames.size()),
-        hooks);
+        hooks,
+        () -> Redaction.passwords("", block.values()).collect(Collectors.toSet()));
   }
 
   public boolean isStream() {

@@ -193,6 +193,7 @@ public final class Commit {
     int number = current().attempt();
     try {
       abort(plan, attempt.hasRunUserCode() ? () -> workflow.engine().rollback(plan, number) : null);
+      attempt.unload();
     } catch (StateException e) {
       e.addSuppressed(cause);
       throw e;

@@ -67,6 +67,9 @@ public interface Engine {
       return Map.of();
     }
 
+    /** Takes back what it has handed to servers. It has been aborted. */
+    default void unload() {}
+
     /** Ends any of its work that is still under way, and frees what Spark holds for it. */
     @Override
     void close();

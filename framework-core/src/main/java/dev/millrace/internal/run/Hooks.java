@@ -44,6 +44,8 @@ final class Hooks {
         new TaskList.Setting(
             workflow.storage(),
             new Path(workflow.home(), "tasks"),
+            new UnreadFiles(workflow, lease),
+            workflow.config().passwords(),
             name -> listener.step(workflow.name(), "task " + name),
             ended::add);
   }

@@ -47,6 +47,7 @@ final class SparkAttempt implements Engine.Attempt {
   private final SourceReader reader;
   private final Auditor auditor;
   private final Stopwatch steps;
+  private final List<Runnable> unloads = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final Map<String, Long> late = new TreeMap<>();
   private @Nullable RunningTasks tasks;
@@ -146,6 +147,11 @@ final class SparkAttempt implements Engine.Attempt {
   }
 
   @Override
+  public void unload() {
+    unloads.forEach(Runnable::run);
+  }
+
+  @Override
   public void close() {
     try (frames;
         RunningTasks followed = tasks) {
@@ -167,7 +173,7 @@ final class SparkAttempt implements Engine.Attempt {
           .transactions()
           .forEach(transaction -> keep(transaction, transform(transaction), transaction.shape()));
     }
-    Stager stager = new Stager(context, plan, stamp, auditor, notes::add);
+    Stager stager = new Stager(context, plan, stamp, auditor, notes::add, unloads::add);
     for (Outlet output : config.outlets()) {
       blame.on(
           "Cannot write output \"%s\" from %s".formatted(output.name(), title(output.from())),

@@ -57,6 +57,7 @@ final class Stager {
   private final Auditor auditor;
   private final Stamp stamp;
   private final Consumer<String> notes;
+  private final Consumer<Runnable> onAbort;
 
   private final List<Manifest> manifests = new ArrayList<>();
   private final List<Delivery> deliveries = new ArrayList<>();
@@ -67,7 +68,9 @@ final class Stager {
       Plan plan,
       Stamp stamp,
       Auditor auditor,
-      Consumer<String> notes) {
+      Consumer<String> notes,
+      Consumer<Runnable> onAbort) {
+    this.onAbort = onAbort;
     this.storage = context.storage();
     this.config = context.config();
     this.plan = plan;
@@ -145,8 +148,9 @@ final class Stager {
       requireSeen(output, files, "stateDir");
       Sink.Receipt whole = new Sink.Receipt(stamp.stateId(), stamp.sequence(), stamp.run(), rows);
       List<URI> kept = staging.keep(files);
-      deliveries.add(
-          new Delivery(output.name(), server.load(whole, () -> read.apply(kept)), whole, kept));
+      Map<String, String> loaded = server.load(whole, () -> read.apply(kept));
+      onAbort.accept(() -> server.unload(loaded));
+      deliveries.add(new Delivery(output.name(), loaded, whole, kept));
     }
     return new RunReport.Output(
         output.name(), server.describe(server.target()), Values.label(server.mode()), rows, 0);

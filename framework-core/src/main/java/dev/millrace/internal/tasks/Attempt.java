@@ -25,6 +25,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -54,6 +55,8 @@ final class Attempt implements Task.Context {
   private final Deque<String> said = new ArrayDeque<>();
   private final List<String> secrets = new CopyOnWriteArrayList<>();
   private final List<AutoCloseable> resources = new CopyOnWriteArrayList<>();
+  private @Nullable Set<Path> unread;
+  private volatile boolean skipped;
 
   Attempt(TaskList.Setting setting, Hook hook, TaskConfig task, Map<String, String> variables) {
     this.setting = setting;
@@ -61,6 +64,7 @@ final class Attempt implements Task.Context {
     this.task = task;
     this.variables = Collections.unmodifiableMap(variables);
     variables.forEach(this::hideIfSecret);
+    setting.passwords().get().forEach(value -> hideIfSecret("password", value));
     System.getenv()
         .forEach(
             (name, value) -> {
@@ -101,6 +105,10 @@ final class Attempt implements Task.Context {
     return said.stream().skip(Math.max(0, said.size() - most)).toList();
   }
 
+  boolean isSkipped() {
+    return skipped;
+  }
+
   String hidden(@Nullable String text) {
     String result = String.valueOf(text);
     for (String secret :
@@ -123,6 +131,23 @@ final class Attempt implements Task.Context {
   @Override
   public Storage storage() {
     return setting.storage();
+  }
+
+  @Override
+  public void requireNoLoss(WholeFile file) throws IOException {
+    if (file.changesTarget()) {
+      unread = unread == null ? setting.unread().find(variables) : unread;
+      if (unread.contains(file.target())) {
+        throw new MillraceException(
+            "no run has read %s yet, and other content would replace it. Rename it to have both read, or delete it if the new content takes its place."
+                .formatted(Storage.display(file.target())));
+      }
+    }
+  }
+
+  @Override
+  public void skip() {
+    skipped = true;
   }
 
   @Override

@@ -9,11 +9,12 @@ import dev.millrace.internal.config.TaskConfig;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Variables;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
@@ -40,11 +42,23 @@ public final class TaskList {
    * What all tasks of a workflow share.
    *
    * @param memory the folder of what they remember
+   * @param passwords those that the workflow's config holds
    * @param started is told the name of each task that starts
    * @param ended is told of each that has ended, on its own thread
    */
   public record Setting(
-      Storage storage, Path memory, Consumer<String> started, Consumer<RunReport.TaskRun> ended) {}
+      Storage storage,
+      Path memory,
+      Unread unread,
+      Supplier<Set<String>> passwords,
+      Consumer<String> started,
+      Consumer<RunReport.TaskRun> ended) {}
+
+  /** Finds the files that wait in the workflow's sources. */
+  @FunctionalInterface
+  public interface Unread {
+    Set<Path> find(Map<String, String> variables) throws IOException;
+  }
 
   public TaskList(Setting setting, Hook hook, Map<String, String> variables) {
     this.setting = setting;
@@ -103,10 +117,9 @@ public final class TaskList {
       known.putAll(results);
       Attempt attempt = new Attempt(setting, hook, task, known);
       try {
-        Optional<String> result = attempt.run();
-        result.ifPresent(value -> keep(task, value));
+        attempt.run().ifPresent(value -> keep(task, value));
         report(
-            task, result.isPresent() ? "done" : "skipped", began, attempt.said(LINES_IN_SUMMARY));
+            task, attempt.isSkipped() ? "skipped" : "done", began, attempt.said(LINES_IN_SUMMARY));
         return;
       } catch (MillraceException e) {
         if (tried > task.retries() || !pause(task.retryDelay())) {

@@ -5,6 +5,7 @@ import dev.millrace.support.Failures;
 import dev.millrace.support.Parcels;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.Columns;
+import dev.millrace.validation.TextStyle;
 import dev.millrace.validation.TypeEvidence;
 import java.io.IOException;
 import java.util.Arrays;
@@ -70,13 +71,18 @@ final class Inference {
         Stream.generate(TypeEvidence::new).limit(all.size() - from).toList();
     for (RecordTask.Part part : parts) {
       TypeEvidence.Judge judge = new TypeEvidence.Judge(part.layout().style(format.style()));
+      TypeEvidence.Judge canonical = new TypeEvidence.Judge(TextStyle.in(format.style().zone()));
       try (RecordReader rows = part.layout().open(storage, part.file(), part.split(), all)) {
         for (long read = 0; read < part.limit() && rows.next(); read++) {
           boolean whole = rows.problems().stream().noneMatch(problem -> problem.column() == null);
           for (int i = 0; whole && i < evidence.size(); i++) {
             if (evidence.get(i).isOpen()) {
               String value = Objects.toString(rows.value(from + i), "");
-              evidence.get(i).add(format.nullValues().contains(value.strip()) ? "" : value, judge);
+              evidence
+                  .get(i)
+                  .add(
+                      format.nullValues().contains(value.strip()) ? "" : value,
+                      rows.isCanonical(from + i) ? canonical : judge);
             }
           }
         }

@@ -29,6 +29,13 @@ public interface RecordReader extends Closeable {
     return ValueParser.NOT_PLAIN;
   }
 
+  /**
+   * Whether the format has spelled a value itself, whatever the source's patterns and separators.
+   */
+  default boolean isCanonical(int column) {
+    return false;
+  }
+
   /** The line on which the record starts. */
   long line();
 

@@ -23,6 +23,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +59,8 @@ record CsvFormat(
 
   private static final Pattern DECIMAL_COMMA =
       Pattern.compile("[0-9],([0-9]{1,2}|[0-9]{4,})\\s*$|[0-9]\\.[0-9]{3}\\.[0-9]{3}");
+
+  private static final Pattern THOUSANDS = Pattern.compile("\\s*-?[1-9][0-9]{0,2}\\.[0-9]{3}\\s*");
 
   private static final Pattern NUMBER_WITH_COMMA =
       Pattern.compile("\\s*-?[0-9.]+,([0-9]{1,2}|[0-9]{4,})\\s*");
@@ -116,7 +121,7 @@ record CsvFormat(
 
     boolean decimalComma =
         dialect.suggestsDecimalComma()
-            || showDecimalComma(found.sample().after(found.header()), names);
+            || showDecimalComma(found.sample().after(found.header()), names, dialect);
     return new CsvLayout(this, dialect, names, width, firstLine, decimalComma, splits);
   }
 
@@ -203,7 +208,7 @@ record CsvFormat(
     return widths.size() > 1 && Set.copyOf(widths).size() == 1 ? widths.get(0) : 0;
   }
 
-  private boolean showDecimalComma(List<SampleRow> rows, List<String> names) {
+  private boolean showDecimalComma(List<SampleRow> rows, List<String> names, Dialect dialect) {
     if (infersTypes) {
       return rows.stream()
           .flatMap(row -> row.fields().stream())
@@ -219,6 +224,15 @@ record CsvFormat(
             column ->
                 rows.stream()
                     .flatMap(row -> row.fields().stream().skip(fieldOf[column]).limit(1))
-                    .anyMatch(DECIMAL_COMMA.asPredicate()));
+                    .anyMatch(
+                        value ->
+                            DECIMAL_COMMA.matcher(value).find()
+                                || (!dialect.delimiter().equals(",")
+                                    && lacksThreeDecimals(schema.fields()[column].dataType())
+                                    && THOUSANDS.matcher(value).matches())));
+  }
+
+  private static boolean lacksThreeDecimals(DataType type) {
+    return type instanceof DecimalType decimal ? decimal.scale() < 3 : type instanceof IntegralType;
   }
 }

@@ -56,7 +56,7 @@ final class CsvRecords extends CellRecords {
                       : "to allow fewer set minimumColumn"));
     } else if (count > named && hasExtra(fields)) {
       cells.malformed(
-          "has more than %s; check delimiter, and quote any value that holds it"
+          "has more than %s; check delimiter and skipLines, and quote any value that holds the delimiter"
               .formatted(Words.count(named, "field")));
     } else {
       for (int column = 0; column < fieldOf.length; column++) {

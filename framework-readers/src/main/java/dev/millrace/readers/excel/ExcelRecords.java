@@ -65,6 +65,11 @@ final class ExcelRecords extends CellRecords {
   }
 
   @Override
+  public boolean isCanonical(int column) {
+    return valueOf(column).typed();
+  }
+
+  @Override
   public long line() {
     return rows.number();
   }

@@ -27,6 +27,13 @@ import org.jspecify.annotations.Nullable;
 record StoredValue(String text, boolean typed, @Nullable Double number, @Nullable String fault) {
   static final StoredValue BLANK = written("");
 
+  private static final StoredValue NOT_CALCULATED =
+      new StoredValue(
+          "=",
+          false,
+          null,
+          "is a formula with no stored result; open the file in Excel and save it");
+
   /** What Excel itself keeps of a fraction. Further digits are the noise of its arithmetic. */
   private static final MathContext DIGITS = new MathContext(15);
 
@@ -40,16 +47,9 @@ record StoredValue(String text, boolean typed, @Nullable Double number, @Nullabl
     return switch (formula ? cell.getCachedFormulaResultType() : cell.getCellType()) {
       case STRING -> written(cell.getStringCellValue());
       case BOOLEAN -> typed(Boolean.toString(cell.getBooleanCellValue()));
-      case NUMERIC -> numeric(cell.getNumericCellValue(), cell.getCellStyle(), from1904);
+      case NUMERIC -> numeric(cell, from1904);
       case ERROR -> new StoredValue(error(cell), false, null, "is an error cell");
-      default ->
-          formula
-              ? new StoredValue(
-                  "=",
-                  false,
-                  null,
-                  "is a formula with no stored result; open the file in Excel and save it")
-              : BLANK;
+      default -> formula ? NOT_CALCULATED : BLANK;
     };
   }
 
@@ -58,6 +58,17 @@ record StoredValue(String text, boolean typed, @Nullable Double number, @Nullabl
     return cell instanceof HSSFCell
         ? FormulaError.forInt(cell.getErrorCellValue()).getString()
         : cell.getStringCellValue().replaceFirst("^ERROR: *", "");
+  }
+
+  /** Programs other than Excel write an empty value where they have calculated none. */
+  private static StoredValue numeric(Cell cell, boolean from1904) {
+    try {
+      return numeric(cell.getNumericCellValue(), cell.getCellStyle(), from1904);
+    } catch (NumberFormatException e) {
+      return cell.getCellType() == CellType.FORMULA
+          ? NOT_CALCULATED
+          : new StoredValue("?", false, null, "is a number cell that holds no number");
+    }
   }
 
   private static StoredValue numeric(double value, @Nullable CellStyle style, boolean from1904) {

@@ -113,6 +113,11 @@ class CsvReaderTest {
     assertThat(rows(schema, text.replace(';', '\t')).get(0)).endsWith("set decimalSeparator");
     assertThat(rows(schema, "id\tamt\n1.000\t1\n2.000.000\t1").get(0))
         .endsWith("set decimalSeparator");
+    for (String type : List.of("int", "decimal(9,2)")) {
+      String coarse = "schema = \"id int, amt " + type + "\"";
+      assertThat(rows(coarse, "id\tamt\n1\t12.000").get(0)).endsWith("set decimalSeparator");
+      assertThat(rows(coarse, "id,amt\n1,12.000").get(0)).matches("1\\|12(\\.00)?");
+    }
     assertThat(rows(schema, "id\tamt\n1\t1.250")).containsExactly("1|1.250");
     assertThat(rows(schema + "decimalSeparator = \",\"", text))
         .containsExactly("1|1250.000", "2|1.250", "3|7.250");

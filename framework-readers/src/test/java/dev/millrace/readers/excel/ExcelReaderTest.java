@@ -17,6 +17,7 @@ import org.apache.poi.ss.usermodel.Row;
 import org.apache.poi.ss.usermodel.Sheet;
 import org.apache.poi.ss.usermodel.Workbook;
 import org.apache.poi.ss.usermodel.WorkbookFactory;
+import org.apache.poi.xssf.usermodel.XSSFCell;
 import org.apache.poi.xssf.usermodel.XSSFWorkbook;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,7 +115,12 @@ class ExcelReaderTest {
     List<String> formulas = List.of("1+2", "\"x\"&\"y\"", "1>2", "1/0");
     Row row = sheet.createRow(1);
     formulas.forEach(formula -> row.createCell(formulas.indexOf(formula)).setCellFormula(formula));
-    if (xlsx) {
+    if (row.getCell(1) instanceof XSSFCell withEmptyValue) {
+      withEmptyValue.getCTCell().setV("");
+      assertThat(rows("schema = \"b int\""))
+          .singleElement()
+          .asString()
+          .contains("no stored result");
       assertThat(rows("schema = \"a int\""))
           .singleElement()
           .asString()

@@ -98,6 +98,7 @@ final class Copier {
         throw new MillraceException(
             "afterCopy refused %s. Mend or remove that file.".formatted(Storage.display(source)));
       }
+      context.requireNoLoss(file);
       file.publish();
       return Optional.of(
           JsonNodeFactory.instance

@@ -218,6 +218,7 @@ public final class DownloadTask implements Task {
               "the file has the checksum %s, so it was not kept. Check source and checksum."
                   .formatted(found));
         }
+        context.requireNoLoss(file);
         file.publish();
         return length;
       }

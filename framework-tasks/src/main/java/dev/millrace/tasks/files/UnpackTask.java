@@ -75,7 +75,9 @@ public final class UnpackTask implements Task {
                     Math.max(ALWAYS_ALLOWED, ratio * archive.getLen()))) {
               new Archive(context.storage(), path).forEach(unpacking::add);
               context.say(
-                  Words.count(unpacking.publish(), "file") + " to " + Storage.display(folder));
+                  Words.count(unpacking.publish(context), "file")
+                      + " to "
+                      + Storage.display(folder));
             } catch (IOException e) {
               throw new MillraceException(
                   "cannot unpack %s (%s). Check that it is whole, and that target can be written."
@@ -128,7 +130,10 @@ public final class UnpackTask implements Task {
       }
     }
 
-    int publish() throws IOException {
+    int publish(Context context) throws IOException {
+      for (WholeFile file : files.values()) {
+        context.requireNoLoss(file);
+      }
       for (WholeFile file : files.values()) {
         file.publish();
       }

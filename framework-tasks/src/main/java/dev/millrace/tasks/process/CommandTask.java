@@ -89,6 +89,7 @@ public final class CommandTask implements Task {
                     script(program, test.get(), context),
                     new Program.Output(false, Optional.empty()))
                 != 0) {
+          context.skip();
           return Optional.empty();
         }
         return program.succeed(

@@ -120,6 +120,7 @@ public final class Program implements Closeable {
     if (output.file().isPresent()) {
       try (WholeFile file = new WholeFile(context.storage(), context.path(output.file().get()))) {
         Files.copy(out, file.out());
+        context.requireNoLoss(file);
         file.publish();
       }
     }

@@ -2,7 +2,6 @@ package dev.millrace.tasks.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,6 +10,7 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
 import dev.millrace.MillraceException;
+import dev.millrace.spi.Task;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Variables;
 import dev.millrace.support.WholeFile;
@@ -40,10 +40,10 @@ final class Results {
   }
 
   /** Writes CSV with a header, and says what it has written. */
-  String save(Storage storage, Path target, UnaryOperator<String> escape)
+  String save(Task.Context context, Path target, UnaryOperator<String> escape)
       throws SQLException, IOException {
     long count = 0;
-    try (WholeFile file = new WholeFile(storage, target)) {
+    try (WholeFile file = new WholeFile(context.storage(), target)) {
       try (CsvWriter out =
           CsvWriter.builder()
               .quoteStrategy(QuoteStrategies.EMPTY)
@@ -59,14 +59,15 @@ final class Results {
           out.writeRecord(values);
         }
       }
+      context.requireNoLoss(file);
       file.publish();
     }
     return Words.count(count, "row") + " to " + Storage.display(target);
   }
 
-  /** The one value of the one row; empty for no row or a null. */
-  String single() throws SQLException {
-    String value = rows.next() ? requireNonNullElse(text(0), "") : "";
+  /** The one value of the one row; none for no row or a null. */
+  Optional<String> single() throws SQLException {
+    Optional<String> value = Optional.ofNullable(rows.next() ? text(0) : null);
     if (columns.size() > 1 || rows.next()) {
       throw new MillraceException(
           "its query gives more than one value for var. Set resultAsJson = true, and read them as"

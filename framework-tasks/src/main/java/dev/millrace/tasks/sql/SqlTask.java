@@ -95,7 +95,7 @@ public final class SqlTask implements Task {
         List<String> statements =
             dialect.statements(script.load(context), context.variables(), separator);
         session.connection().setAutoCommit(!transaction);
-        String result = "";
+        Optional<String> result = Optional.of("");
         for (int i = 0; i < statements.size(); i++) {
           step = "run statement %s of %s".formatted(i + 1, statements.size());
           result = execute(session, statements.get(i), i == statements.size() - 1, context);
@@ -107,13 +107,13 @@ public final class SqlTask implements Task {
         if (transaction) {
           session.connection().commit();
         }
-        return Optional.of(result);
+        return result;
       } catch (SQLException e) {
         throw database.failure(step, "Correct the script, or mend the cause", e);
       }
     }
 
-    private String execute(Session session, String sql, boolean last, Context context)
+    private Optional<String> execute(Session session, String sql, boolean last, Context context)
         throws SQLException, IOException {
       try (Statement statement = session.connection().createStatement()) {
         context.<AutoCloseable>closeOnStop(statement::cancel);
@@ -121,25 +121,23 @@ public final class SqlTask implements Task {
         statement.setFetchSize(FETCH_SIZE);
         boolean hasRows = statement.execute(sql);
         if (!last || (output.isEmpty() && !isResult)) {
-          return "";
+          return Optional.of("");
         }
         if (!hasRows && output.isPresent()) {
           throw new MillraceException(
               "its last statement gives no rows for output. End the script with a query.");
         }
         if (!hasRows) {
-          return Integer.toString(statement.getUpdateCount());
+          return Optional.of(Integer.toString(statement.getUpdateCount()));
         }
         Results results = new Results(session, statement.getResultSet());
         if (output.isPresent()) {
           context.say(
               results.save(
-                  context.storage(),
-                  context.path(output.get()),
-                  escapes ? Formulas::escape : text -> text));
-          return "";
+                  context, context.path(output.get()), escapes ? Formulas::escape : text -> text));
+          return Optional.of("");
         }
-        return asJson ? results.json() : results.single();
+        return asJson ? Optional.of(results.json()) : results.single();
       }
     }
   }

@@ -115,6 +115,14 @@ final class IndexWriting implements Sink.Connection {
   }
 
   @Override
+  public void unload(Map<String, String> loaded) {
+    if (loaded.containsKey(NUMBER)) {
+      new Versions(cluster(loaded), index, site.owner())
+          .discard(Integer.parseInt(loaded.get(NUMBER)));
+    }
+  }
+
+  @Override
   public Optional<Sink.Receipt> receipt(Map<String, String> target) {
     return Marks.read(cluster(target), name(target), requireNonNull(target.get(OWNER)));
   }

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -41,6 +42,8 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
   private static final Set<Integer> BYTES =
       Set.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB);
 
+  private static final int MICROSECONDS = 6;
+
   /** What follows the columns of a new table. */
   static String options(Session session) throws SQLException {
     // Only these collations tell "a" from both "A" and "a ".
@@ -60,19 +63,22 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
     }
     requireTransactions();
     List<Session.Column> present = session.columns(table.sql(session)).orElseThrow();
+    List<String> obstacles = new ArrayList<>();
     for (StructField field : rows.fields()) {
       Optional<Session.Column> column = find(present, field);
       if (column.isEmpty() && !rules.addsColumns()) {
-        throw refusal(
+        obstacles.add(
             "the column \"%s\" is new. Set schemaChange = add, or leave it out"
                 .formatted(field.name()));
-      }
-      if (column.isPresent()
+      } else if (column.isPresent()
           && (!holds(column.get(), field.dataType()) || roundsFloats(column.get()))) {
-        throw refusal(
+        obstacles.add(
             "its column \"%s\" is %s, which does not hold every %s unchanged. Cast it in a transaction, or change the table"
                 .formatted(field.name(), describe(column.get()), field.dataType().catalogString()));
       }
+    }
+    if (!obstacles.isEmpty()) {
+      throw refusal(String.join(".\nAlso, ", obstacles));
     }
     for (StructField field : rows.fields()) {
       if (find(present, field).isEmpty()) {
@@ -167,8 +173,13 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
   }
 
   /** A database refuses a value that is too large, but rounds one that is too fine. */
-  private static boolean holds(Session.Column column, DataType type) {
+  private boolean holds(Session.Column column, DataType type) throws SQLException {
     int sql = column.type();
+    if (session.product() == Session.Product.POSTGRESQL
+        && (sql == Types.ARRAY || sql == Types.TIME || column.typeName().equals("money"))) {
+      // Spark lacks these types, and a source gives them as text.
+      return type instanceof StringType && (sql != Types.TIME || column.scale() >= MICROSECONDS);
+    }
     if (type instanceof DecimalType decimal) {
       return EXACT.contains(sql)
           ? column.precision() == 0 || column.scale() >= decimal.scale()
@@ -190,7 +201,7 @@ record TableSchema(Session session, TableName table, TableWriting.Rules rules) {
   }
 
   private static String describe(Session.Column column) {
-    return column.typeName().toLowerCase(Locale.ROOT)
+    return column.typeName().toLowerCase(Locale.ROOT).replaceFirst("^_(.*)", "$1[]")
         + (EXACT.contains(column.type())
             ? "(%s,%s)".formatted(column.precision(), column.scale())
             : "");

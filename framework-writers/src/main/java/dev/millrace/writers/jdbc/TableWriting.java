@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class TableWriting implements Sink.Connection {
   private static final String URL = "url";
   private static final String TABLE = "table";
+  private static final String LANDING = "landing";
   private static final String OWNER = "owner";
 
   private final JdbcSettings jdbc;
@@ -125,11 +126,24 @@ final class TableWriting implements Sink.Connection {
             transfer.rehearse(session, whole.rows());
             Map<String, String> loaded = new HashMap<>(target);
             loaded.putAll(transfer.stored());
+            loaded.put(LANDING, landing.name().name());
             return loaded;
           } catch (SQLException | RuntimeException e) {
             landing.dropAfter(session, e);
             throw e;
           }
+        });
+  }
+
+  @Override
+  public void unload(Map<String, String> loaded) {
+    with(
+        loaded,
+        "drop the staging table of",
+        (database, session, table) -> {
+          session.update(
+              "DROP TABLE " + table.beside(requireNonNull(loaded.get(LANDING))).sql(session));
+          return table;
         });
   }
 
