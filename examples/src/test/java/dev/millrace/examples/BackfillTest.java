@@ -104,21 +104,7 @@ class BackfillTest extends InProject {
   @Test
   void downstreamByPartitionsComputesAgainAndAnyOtherStops() {
     String lake = "outputs.o.partitionBy = day";
-    String source =
-        "dependentWorkflows.workflows = [w]\n"
-            + "sources.s { format = parquet, path = ${configDir}/out }\n";
-    project
-        .write(
-            "rows.conf",
-            source + "outputs.o { from = s, format = parquet, path = ${configDir}/rows }")
-        .write(
-            "sums.conf",
-            source
-                + """
-                sources.s.incremental = partitions
-                transactions = [{ name = t, sql = "select sum(id) as total, day from s group by day" }]
-                outputs.o { from = t, format = parquet, path = ${configDir}/sums, mode = replacePartitions, partitionBy = day }
-                """);
+    writeDownstreams();
     workflow("id, day", lake)
         .write("in/a.csv", "id,day\n1,1\n2,2")
         .run("--workflow", "rows,sums")
@@ -132,16 +118,7 @@ class BackfillTest extends InProject {
         .containsExactlyInAnyOrder("1|2", "2|3", "7|8");
     assertThat(downstream("run", "rows").failedWith(1))
         .contains("has since replaced", "would repeat rows", "state skip --redone");
-    Project.cli(
-            "state",
-            "skip",
-            "--redone",
-            "--config",
-            project.folder.toString(),
-            "--workflow",
-            "rows",
-            "--yes")
-        .succeeded();
+    skipRedone();
     assertThat(downstream("run", "rows").succeeded().out()).contains("1 read");
     assertThat(Project.text(project.parquet("rows")))
         .containsExactlyInAnyOrder("1|1", "2|2", "7|8");
@@ -164,6 +141,87 @@ class BackfillTest extends InProject {
         .contains("would repeat rows", "onChange = reread");
     project.write("rows.conf", reader + "sources.s.onChange = reread");
     assertThat(downstream("run", "rows").succeeded().out()).contains("1 read");
+  }
+
+  @Test
+  void downstreamsNoticeARunThatABackfillLeavesWithNoRows() {
+    String lake = "outputs.o.partitionBy = day";
+    writeDownstreams();
+    workflow("id, day", lake).write("in/a.csv", "id,day\n1,1").run().succeeded();
+    project.write("in/b.csv", "id,day\n2,2").run("--workflow", "rows,sums").succeeded();
+
+    workflow("id, day", lake + ", sources.s.rules.id = [minValue(2)]")
+        .command("backfill", "--run", "1", "--yes")
+        .succeeded();
+    project.write("in/c.csv", "id,day\n3,3").run().succeeded();
+
+    downstream("run", "sums").succeeded();
+    assertThat(Project.text(project.parquet("sums"))).containsExactlyInAnyOrder("2|2", "3|3");
+    assertThat(downstream("run", "rows").failedWith(1))
+        .contains("keep wrong ones", "day=1/part-1-");
+    skipRedone();
+    project.write("in/d.csv", "id,day\n4,1").run("--workflow", "rows,sums").succeeded();
+    assertThat(Project.text(project.parquet("sums")))
+        .containsExactlyInAnyOrder("4|1", "2|2", "3|3");
+    assertThat(Project.text(project.parquet("rows")))
+        .containsExactlyInAnyOrder("1|1", "2|2", "3|3", "4|1");
+  }
+
+  @Test
+  void partitionIsEmptiedDownstreamEvenIfNothingElseIsNew() {
+    String lake = "outputs.o.partitionBy = day";
+    writeDownstreams();
+    workflow("id, day", lake).write("in/a.csv", "id,day\n2,2").run().succeeded();
+    project.write("in/b.csv", "id,day\n1,1").run("--workflow", "sums").succeeded();
+
+    workflow("id, day", lake + ", sources.s.rules.id = [minValue(2)]").run("--redo").succeeded();
+
+    project.run("--workflow", "sums").succeeded();
+    assertThat(Project.text(project.parquet("sums"))).containsExactly("2|2");
+    assertThat(project.run("--workflow", "sums").succeeded().out()).doesNotContain("output o");
+  }
+
+  @Test
+  void columnGetsAnotherTypeByABackfillIntoANewPath() {
+    workflow("cast(id as int) as id", "").write("in/a.csv", "id,day\n1,1").run().succeeded();
+    project.write("in/b.csv", "id,day\n2,2").run().succeeded();
+
+    workflow("id / 2 as id", "outputs.o.path = @/new");
+    backfill().succeeded();
+
+    assertThat(Project.text(project.parquet("new"))).containsExactlyInAnyOrder("0.5", "1.0");
+    assertThat(project.rows()).containsExactlyInAnyOrder("1", "2");
+  }
+
+  private void writeDownstreams() {
+    String source =
+        "dependentWorkflows.workflows = [w]\n"
+            + "sources.s { format = parquet, path = ${configDir}/out }\n";
+    project
+        .write(
+            "rows.conf",
+            source + "outputs.o { from = s, format = parquet, path = ${configDir}/rows }")
+        .write(
+            "sums.conf",
+            source
+                + """
+                sources.s.incremental = partitions
+                transactions = [{ name = t, sql = "select sum(id) as total, day from s group by day" }]
+                outputs.o { from = t, format = parquet, path = ${configDir}/sums, mode = replacePartitions, partitionBy = day }
+                """);
+  }
+
+  private void skipRedone() {
+    Project.cli(
+            "state",
+            "skip",
+            "--redone",
+            "--config",
+            project.folder.toString(),
+            "--workflow",
+            "rows",
+            "--yes")
+        .succeeded();
   }
 
   private Project workflow(String columns, String more) {

@@ -88,6 +88,26 @@ class MonitoringTest extends InProject {
   }
 
   @Test
+  void driversThatShareAMetricsFileKeepEachOthersGauges() throws IOException {
+    project
+        .write("local_app_mgr.conf", "metrics.file = ${configDir}/m.prom")
+        .write("other.conf", "before = [{ task = command, shell = \"exit 1\" }]");
+    Project.cli("--config", project.folder.toString(), "--workflow", "other").failedWith(1);
+
+    project.workflow("before = [{ task = command, shell = \"exit 1\" }]").run().failedWith(1);
+    project.workflow("before = [{ task = command, shell = \"exit 0\" }]").run().succeeded();
+
+    assertThat(Files.readAllLines(project.folder.resolve("m.prom")))
+        .doesNotHaveDuplicates()
+        .filteredOn(line -> line.contains("millrace_failed"))
+        .containsExactly(
+            "# HELP millrace_failed 1 if the last tick failed.",
+            "# TYPE millrace_failed gauge",
+            "millrace_failed{workflow=\"w\"} 0",
+            "millrace_failed{workflow=\"other\"} 1");
+  }
+
+  @Test
   void lineageEventsAreThoseOfOpenLineagesOwnModel() throws IOException {
     try (WebServer web = new WebServer()) {
       web.files.put("/lineage", new byte[1]);

@@ -36,7 +36,7 @@ class RunbookTest extends InProject {
         .run()
         .succeeded();
     assertThat(next()).contains("2 rejects", "a.csv:3", "day = \"03/02/2024\"");
-    project.pipe(SOURCE + "dateFormat = \"dd/MM/yyyy\"", "");
+    project.pipe(SOURCE + "dateFormat = \"[yyyy-MM-dd][dd/MM/yyyy]\"", "");
     assertThat(next()).contains("2024-02-03");
     assertThat(next()).contains("replay of run 1", "2 read   1 accepted   1 rejected");
     assertThat(project.rows()).containsExactlyInAnyOrder("1|5|2024-01-02", "2|6|2024-02-03");

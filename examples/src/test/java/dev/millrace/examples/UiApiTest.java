@@ -196,8 +196,10 @@ transactions += { name = u, code = "spark.sql(\\"select 4111 as secret\\").creat
     awaitGlance("/answer", "There was nothing new to read.");
 
     assertThat(get(W + "/replay").json().toString()).contains("s: 1 reject");
+    assertThat(post(W + "/replay", Map.of("source", "other")).status()).isEqualTo(400);
+    assertThat(post(W + "/replay?rule=type", Map.of()).status()).isEqualTo(400);
     post(W + "/replay", Map.of()).json();
-    awaitGlance("/answer", "The replay is done.");
+    awaitGlance("/answer", "The replay is done. Rows that still fail stay among the rejects.");
     assertThat(get(W + "/rejects").json().get("total").asInt()).isZero();
 
     project.write("in/b.csv", "id,card\n2,6333").write("hold", "");

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What is under {@code /api}. A GET changes nothing, and any other method needs an operator. */
@@ -90,12 +91,12 @@ final class Api {
                 .withCommonest(PAGE));
     route(
         "GET workflows/*/replay",
-        (call, user, parts) -> replay(catalog.get(parts.group(1)), filter(call)));
+        (call, user, parts) -> replay(catalog.get(parts.group(1)), choice(call)));
     route(
         "POST workflows/*/(run|pause|resume|cancel|replay)",
         (call, user, parts) ->
             new Actions(host.store())
-                .take(catalog.get(parts.group(1)).name(), parts.group(2), user, filter(call)));
+                .take(catalog.get(parts.group(1)).name(), parts.group(2), user, choice(call)));
     route(
         "POST workflows/*/sql",
         (call, user, parts) ->
@@ -177,6 +178,18 @@ final class Api {
                 workflow,
                 host.store(),
                 state -> new Replay(workflow, state, Set.of()).of(which.dataset(), which.run())));
+  }
+
+  /** An action must not do more than its caller meant. */
+  private static Rejects.Filter choice(Call call) throws IOException {
+    if (!call.body().isEmpty()
+        || Stream.of("rule", "column", "file").anyMatch(key -> call.text(key).isPresent())) {
+      throw new Refusal(
+          Refusal.BAD_REQUEST,
+          "An action takes nothing but source and run, and those in the query, as in"
+              + " replay?source=orders&run=7.");
+    }
+    return filter(call);
   }
 
   private static Rejects.Filter filter(Call call) {

@@ -62,8 +62,20 @@ public final class LedgerRepairs {
     Map<String, Position> positions = settledPositions();
     Set<String> unmatched = new LinkedHashSet<>(names);
     Map<FileSource, Slice> skipped = new LinkedHashMap<>();
+    Map<FileSource, List<FileEntry>> emptied = new LinkedHashMap<>();
     List<String> description = new ArrayList<>();
     for (FileSource source : workflow.incrementalSources()) {
+      List<FileEntry> gone =
+          redone ? source.emptied(source.path(variables), position(source, positions)) : List.of();
+      if (!gone.isEmpty()) {
+        emptied.put(source, gone);
+        description.add(
+            "Keep what source \"%s\" has read of %s that now %s no rows."
+                .formatted(
+                    source.name(),
+                    Words.count(gone.size(), "upstream run"),
+                    gone.size() == 1 ? "has" : "have"));
+      }
       Slice unread = source.notInLedger(source.path(variables), position(source, positions));
       Set<FileEntry> repeats =
           new HashSet<>(redone ? source.redone(unread, position(source, positions)) : List.of());
@@ -93,6 +105,12 @@ public final class LedgerRepairs {
                   positions.put(
                       source.name(),
                       withRead(source, position(source, positions), files, lease.state().epoch())));
+          emptied.forEach(
+              (source, gone) ->
+                  positions.put(
+                      source.name(),
+                      withEntries(
+                          source, position(source, positions), gone, lease.state().epoch())));
           lease.write(lease.state().withPositions(positions));
         });
   }
@@ -260,9 +278,14 @@ public final class LedgerRepairs {
       // A file that cannot even be opened is then known by its size and time alone.
       hashed = files.files();
     }
+    return withEntries(source, position, hashed, epoch);
+  }
+
+  private static Position withEntries(
+      FileSource source, Position position, List<FileEntry> files, long epoch) {
     return new Position(
         position.location(),
-        source.ledgerAfter(position, hashed, List.of(), 0, epoch),
+        source.ledgerAfter(position, files, List.of(), 0, epoch),
         position.lastNew());
   }
 

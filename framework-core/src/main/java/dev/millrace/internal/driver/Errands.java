@@ -94,7 +94,9 @@ final class Errands {
     }
     return agenda.items().isEmpty()
         ? "There was nothing to replay."
-        : ticker.rework(agenda) ? "The replay is done." : "The replay failed.";
+        : ticker.rework(agenda)
+            ? "The replay is done. Rows that still fail stay among the rejects."
+            : "The replay failed.";
   }
 
   private void say(Orders.Request request, String message) {

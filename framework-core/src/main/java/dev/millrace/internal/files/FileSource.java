@@ -3,7 +3,6 @@ package dev.millrace.internal.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.MillraceException;
-import dev.millrace.RepairNeededException;
 import dev.millrace.internal.config.FileSelection;
 import dev.millrace.internal.schedule.Time;
 import dev.millrace.internal.state.Position;
@@ -134,7 +133,8 @@ public final class FileSource {
     unread.addAll(changed);
     unread.sort(OLDEST_FIRST);
     if (!selection.byPartitions()) {
-      requireNoRepeats(ready.with(unread));
+      new Replacements(storage, readiness.runs(), ready.with(unread))
+          .refuse(name, selection.onChange(), this::read);
     }
     boolean neverAny =
         position.ledger().isEmpty() && ready.files().isEmpty() && found.unready().isEmpty();
@@ -202,6 +202,8 @@ public final class FileSource {
       return new Slice(
           listing.folder().toUri(),
           listing.files().stream().filter(ledger::lacks).sorted(OLDEST_FIRST).toList());
+    } catch (FileNotFoundException e) {
+      throw missing(path, e);
     } catch (IOException e) {
       throw unlistable(e);
     }
@@ -230,25 +232,6 @@ public final class FileSource {
         .toList();
   }
 
-  /** Refuses files that an upstream workflow has put in the place of some that were read. */
-  private void requireNoRepeats(Slice unread) {
-    List<FileEntry> redone = Redos.repeats(unread.files(), this::read);
-    List<FileEntry> replaced =
-        redone.isEmpty() && selection.onChange() == FileSelection.OnChange.FAIL
-            ? new Replacements(storage, readiness.runs(), unread).byMode(this::read)
-            : redone;
-    if (!replaced.isEmpty()) {
-      throw new RepairNeededException(
-          "Source \"%1$s\" has read files that an upstream workflow has since replaced, so going on would repeat rows; see %2$s. Set incremental = partitions or false; or empty this workflow's outputs and use \"millrace state move %1$s --drop\"; or %3$s."
-              .formatted(
-                  name,
-                  names(unread, replaced),
-                  redone.isEmpty()
-                      ? "take each version as a new delivery with onChange = reread"
-                      : "keep the old rows with \"millrace state skip --redone\""));
-    }
-  }
-
   /**
    * Those of some unread files that a backfill upstream has put in the place of files that were
    * read.
@@ -256,6 +239,16 @@ public final class FileSource {
   public List<FileEntry> redone(Slice unread, Position position) {
     ledger.load(position.ledger());
     return Redos.repeats(unread.files(), this::read);
+  }
+
+  /**
+   * What a ledger needs in order to overlook that backfills have left runs which it has read with
+   * no rows.
+   */
+  public List<FileEntry> emptied(SourcePath path, Position position) {
+    ledger.load(position.ledger());
+    Slice none = find(path, file -> false).ready();
+    return Redos.repeats(new Replacements(storage, readiness.runs(), none).emptied(), this::read);
   }
 
   private List<FileEntry> read() {
@@ -276,10 +269,7 @@ public final class FileSource {
     try {
       return readiness.find(path, wanted);
     } catch (FileNotFoundException e) {
-      throw new MillraceException(
-          "Source \"%s\" reads %s, which does not exist. Create it, or correct path."
-              .formatted(name, Storage.display(path.base())),
-          e);
+      throw missing(path, e);
     } catch (WholeRuns.Busy e) {
       throw selection.incremental()
           ? e
@@ -304,6 +294,13 @@ public final class FileSource {
   private static String names(Slice slice, List<FileEntry> files) {
     return Words.some(
         files.stream().map(file -> Storage.display(slice.path(file))).sorted().toList());
+  }
+
+  private MillraceException missing(SourcePath path, FileNotFoundException cause) {
+    return new MillraceException(
+        "Source \"%s\" reads %s, which does not exist. Create it, run the workflow that writes it, or correct path."
+            .formatted(name, Storage.display(path.base())),
+        cause);
   }
 
   private MillraceException unlistable(Exception cause) {

@@ -28,7 +28,7 @@ public record Holdings(
             .map(file -> file.withHash(null))
             .collect(Collectors.toSet());
     Set<String> names = listed.stream().map(FileEntry::name).collect(Collectors.toSet());
-    Redos redos = new Redos(listed.stream());
+    Redos redos = new Redos(Stream.concat(listed.stream(), replacements.emptied().stream()));
     Holdings holdings =
         new Holdings(
             listed,

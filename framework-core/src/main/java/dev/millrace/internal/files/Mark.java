@@ -30,13 +30,20 @@ public record Mark(
    *
    * @param schema in Spark's JSON form
    * @param replaces null if each run appends
+   * @param emptied for each run that a backfill has left with no file, a name such as its files
+   *     would have had
    */
   public record Layout(
       @JsonProperty("format") String format,
       @JsonProperty("partitionBy") List<String> partitionBy,
       @JsonProperty("schema") String schema,
       @JsonProperty("replaces") @JsonInclude(JsonInclude.Include.NON_NULL)
-          OutputConfig.@Nullable Mode replaces) {}
+          OutputConfig.@Nullable Mode replaces,
+      @JsonProperty("emptied") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> emptied) {
+    public Layout {
+      emptied = Objects.requireNonNullElse(emptied, List.of());
+    }
+  }
 
   /** A mark's file name, which alone tells a reader whether a run is half published. */
   public record Name(String workflow, String output, long sequence, boolean done) {

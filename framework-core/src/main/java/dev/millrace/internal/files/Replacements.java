@@ -1,11 +1,15 @@
 package dev.millrace.internal.files;
 
 import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
+import dev.millrace.internal.config.FileSelection;
 import dev.millrace.internal.config.OutputConfig;
 import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** Finds the files that a source has read and that an upstream workflow has since replaced. */
@@ -30,10 +35,38 @@ final class Replacements {
   }
 
   /**
+   * Refuses to go on after files that were read have been replaced or emptied. The slice is what is
+   * unread.
+   */
+  void refuse(String source, FileSelection.OnChange onChange, Supplier<List<FileEntry>> read) {
+    List<FileEntry> redone = new ArrayList<>(Redos.repeats(slice.files(), read));
+    List<FileEntry> emptied = Redos.repeats(emptied(), read);
+    if (!emptied.isEmpty()) {
+      read.get().stream().filter(new Redos(emptied.stream())::replaced).forEach(redone::add);
+    }
+    List<FileEntry> replaced =
+        redone.isEmpty() && onChange == FileSelection.OnChange.FAIL ? byMode(read) : redone;
+    if (!replaced.isEmpty()) {
+      throw new RepairNeededException(
+          "Source \"%1$s\" has read files that an upstream workflow has since replaced, so going on would repeat rows or keep wrong ones; see %2$s. Set incremental = partitions or false; or empty this workflow's outputs and use \"millrace state move %1$s --drop\"; or %3$s."
+              .formatted(
+                  source,
+                  Words.some(
+                      replaced.stream()
+                          .map(file -> Storage.display(slice.path(file)))
+                          .sorted()
+                          .toList()),
+                  redone.isEmpty()
+                      ? "take each version as a new delivery with onChange = reread"
+                      : "keep the old rows with \"millrace state skip --redone\""));
+    }
+  }
+
+  /**
    * Those of the files that were read whose rows the slice's files bring again, as the mode of
    * their output has it.
    */
-  List<FileEntry> byMode(Supplier<List<FileEntry>> read) {
+  private List<FileEntry> byMode(Supplier<List<FileEntry>> read) {
     Set<Path> places =
         slice.files().stream().flatMap(file -> scope(file).stream()).collect(Collectors.toSet());
     return places.isEmpty()
@@ -65,20 +98,33 @@ final class Replacements {
                     .map(mode -> mode == OutputConfig.Mode.REPLACE ? output : path.getParent()));
   }
 
+  /** Stand-ins for the files that backfills would have written, had they found any rows. */
+  List<FileEntry> emptied() {
+    return runs.outputs().stream()
+        .flatMap(output -> layoutsOf(output).stream())
+        .flatMap(layout -> layout.emptied().stream())
+        .distinct()
+        .map(name -> new FileEntry(name, 0, 0, null).removed())
+        .toList();
+  }
+
   private Optional<OutputConfig.Mode> modeOf(Path output) {
+    return layoutsOf(output).stream()
+        .flatMap(layout -> Stream.ofNullable(layout.replaces()))
+        .findFirst();
+  }
+
+  private List<Mark.Layout> layoutsOf(Path output) {
     try {
       Target target = new Target(storage, output);
-      for (Mark.Name name : target.marks()) {
-        Optional<OutputConfig.Mode> mode =
-            target.latestMark(name.workflow()).map(Mark::layout).map(Mark.Layout::replaces);
-        if (mode.isPresent()) {
-          return mode;
-        }
+      List<Mark.Layout> layouts = new ArrayList<>();
+      for (String workflow : target.marks().stream().map(Mark.Name::workflow).distinct().toList()) {
+        target.latestMark(workflow).map(Mark::layout).ifPresent(layouts::add);
       }
-      return Optional.empty();
+      return layouts;
     } catch (FileNotFoundException e) {
       // A run has just replaced the mark.
-      return modeOf(output);
+      return layoutsOf(output);
     } catch (IOException e) {
       throw unreadable(output, e);
     }

@@ -81,6 +81,11 @@ final class WholeRuns {
     return outputOf(file).isPresent();
   }
 
+  /** The outputs of Millrace that the last listing has met. */
+  Set<Path> outputs() {
+    return marked;
+  }
+
   /** The output of Millrace that a file is in. */
   Optional<Path> outputOf(Path file) {
     for (Path folder = file.getParent(); folder != null; folder = folder.getParent()) {

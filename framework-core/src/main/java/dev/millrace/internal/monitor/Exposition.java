@@ -7,6 +7,12 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Exposition {
   public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
+  private static final Pattern WORKFLOW = Pattern.compile("\\{workflow=\"[^\"]*\"");
+  private static final Pattern LINE = Pattern.compile("((?:# \\w+ )?(millrace_\\w+)\\S*) .*");
+
   private final Map<String, StringBuilder> gauges = new LinkedHashMap<>();
 
   private Exposition() {}
@@ -24,6 +33,34 @@ public final class Exposition {
     Exposition exposition = new Exposition();
     workflows.forEach(exposition::add);
     return String.join("", exposition.gauges.values());
+  }
+
+  /** Adds to a text what an earlier one says of other workflows. */
+  static String merged(String text, String earlier) {
+    Set<String> own =
+        WORKFLOW.matcher(text).results().map(MatchResult::group).collect(Collectors.toSet());
+    Stream<String> others =
+        earlier
+            .lines()
+            .filter(
+                line ->
+                    WORKFLOW
+                        .matcher(line)
+                        .results()
+                        .map(MatchResult::group)
+                        .noneMatch(own::contains));
+    Map<String, Map<String, String>> byGauge = new LinkedHashMap<>();
+    Stream.concat(text.lines(), others)
+        .map(LINE::matcher)
+        .filter(Matcher::matches)
+        .forEach(
+            line ->
+                byGauge
+                    .computeIfAbsent(line.group(2), it -> new LinkedHashMap<>())
+                    .putIfAbsent(line.group(1), line.group() + "\n"));
+    return byGauge.values().stream()
+        .flatMap(lines -> lines.values().stream())
+        .collect(Collectors.joining());
   }
 
   /** The names of workflows, datasets and outputs hold nothing that needs an escape. */

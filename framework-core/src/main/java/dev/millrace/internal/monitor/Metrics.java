@@ -13,9 +13,11 @@ import dev.millrace.internal.schedule.Time;
 import dev.millrace.support.Failures;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -89,10 +91,24 @@ public final class Metrics implements RunListener, AutoCloseable {
   private void publish() throws IOException {
     text = Exposition.of(standings.values());
     if (file.isPresent()) {
-      Files.createDirectories(file.get().getParent());
+      save(file.get(), text);
+    }
+  }
+
+  /** Drivers of other workflows may share the file, in this process or in others. */
+  private static synchronized void save(Path file, String text) throws IOException {
+    Files.createDirectories(file.getParent());
+    try (FileChannel turn =
+        FileChannel.open(
+            file.resolveSibling("." + file.getFileName() + ".lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      turn.lock();
       Path draft =
-          Files.writeString(file.get().resolveSibling("." + UUID.randomUUID() + ".tmp"), text);
-      Files.move(draft, file.get(), StandardCopyOption.ATOMIC_MOVE);
+          Files.writeString(
+              file.resolveSibling("." + UUID.randomUUID() + ".tmp"),
+              Exposition.merged(text, Files.exists(file) ? Files.readString(file) : ""));
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
   }
 

@@ -74,7 +74,7 @@ public final class Backfill {
     lines.forEach(line -> unknown.remove(line.origin()));
     if (!unknown.isEmpty()) {
       throw new InvalidConfigException(
-          "The journal has no run %s. Give the run that first read the input, which \"millrace status --why FILE\" names."
+          "The journal has no run %s that read new input. Give the run that first read the input, which \"millrace status --why FILE\" names."
               .formatted(Words.some(unknown.stream().map(String::valueOf).toList())));
     }
     if (ids.isEmpty()

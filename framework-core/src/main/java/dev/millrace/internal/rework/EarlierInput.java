@@ -217,7 +217,11 @@ final class EarlierInput {
                         .filter(it -> it.file().equals(file.removed()))
                         .isEmpty())
         .limit(1)
-        .forEach(file -> lacks.accept(Storage.display(all.path(file)) + " is gone"));
+        .forEach(
+            file ->
+                lacks.accept(
+                    Storage.display(all.path(file))
+                        + " is gone; if a workflow upstream has replaced it, first run this one"));
     return all.with(
         all.files().stream()
             .filter(

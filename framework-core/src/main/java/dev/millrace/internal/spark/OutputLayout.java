@@ -63,7 +63,8 @@ final class OutputLayout {
         output,
         folder,
         Optional.of(
-            new Mark.Layout(output.format(), found.partitionBy(), found.schema().json(), null)),
+            new Mark.Layout(
+                output.format(), found.partitionBy(), found.schema().json(), null, List.of())),
         found.partitionBy());
   }
 

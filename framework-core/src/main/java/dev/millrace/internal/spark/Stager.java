@@ -213,7 +213,7 @@ final class Stager {
     Optional<Manifest> manifest =
         changesNothing
             ? Optional.empty()
-            : Optional.of(seal(output, staging, exchange, partitionBy, rows.schema()));
+            : Optional.of(seal(output, staging, exchange, partitionBy, rows.schema(), earlier));
     int added = manifest.map(it -> it.adds().size()).orElse(0);
     manifest
         .map(
@@ -228,9 +228,14 @@ final class Stager {
       Staging staging,
       Exchange exchange,
       List<String> partitionBy,
-      StructType schema)
+      StructType schema,
+      Optional<Mark.Layout> earlier)
       throws IOException {
     String stem = output.filePrefix() + plan.origin() + Redos.infix(plan.redo());
+    List<String> emptied = new ArrayList<>(earlier.map(Mark.Layout::emptied).orElse(List.of()));
+    if (plan.isRedo() && exchange.adds().isEmpty() && !exchange.deletes().isEmpty()) {
+      emptied.add(stem + "-none");
+    }
     return staging.seal(
         exchange.adds(),
         name -> stem + "-" + name.replaceFirst("^part-", ""),
@@ -239,7 +244,8 @@ final class Stager {
             output.format(),
             partitionBy,
             schema.json(),
-            output.mode() == OutputConfig.Mode.APPEND ? null : output.mode()));
+            output.mode() == OutputConfig.Mode.APPEND ? null : output.mode(),
+            emptied));
   }
 
   private static boolean hasUntypedColumn(Dataset<Row> rows) {
