@@ -168,6 +168,47 @@ class BackfillTest extends InProject {
   }
 
   @Test
+  void replayBringsNoRowsTwiceToADownstreamThatKeptThoseOfAnEmptiedRun() {
+    String json = "outputs.o.format = json, sources.s.rejects.path = @/rejects";
+    project.write(
+        "rows.conf",
+        "sources.s { format = json, path = ${configDir}/out }\n"
+            + "outputs.o { from = s, format = parquet, path = ${configDir}/rows }");
+    workflow("id", json).write("in/a.csv", "id,day\n1,1").run().succeeded();
+    downstream("run", "rows").succeeded();
+
+    workflow("id", json + ", sources.s.rules.id = [minValue(2)]").run("--redo").succeeded();
+    assertThat(downstream("run", "rows").failedWith(1)).contains("has since replaced");
+    skipRedone();
+    assertThat(downstream("run", "rows").succeeded().out()).contains("nothing new");
+    workflow("id", json).command("rejects replay", "--yes").succeeded();
+
+    assertThat(downstream("run", "rows").failedWith(1)).contains("would repeat rows");
+    assertThat(Project.text(project.parquet("rows"))).containsExactly("1");
+  }
+
+  @Test
+  void emptiedRunIsNotTakenForTheRunOfAnotherOutputWithItsNumber() {
+    String keyed = "outputs.o.partitionBy = day, outputs.o.path = @/lake/a";
+    workflow("id, day", keyed).write("in/a.csv", "id,day\n1,1").run().succeeded();
+    project
+        .write(
+            "other.conf",
+            "sources.s { format = csv, path = ${configDir}/in }\n"
+                + "outputs.o { from = s, format = parquet, path = ${configDir}/lake/b }")
+        .write(
+            "rows.conf",
+            "sources.s { format = parquet, path = ${configDir}/lake }\n"
+                + "outputs.o { from = s, format = parquet, path = ${configDir}/rows }");
+    workflow("id, day", keyed + ", sources.s.rules.id = [minValue(2)]").run("--redo").succeeded();
+    downstream("run", "other").succeeded();
+
+    downstream("run", "rows").succeeded();
+
+    assertThat(downstream("run", "rows").succeeded().out()).contains("nothing new");
+  }
+
+  @Test
   void partitionIsEmptiedDownstreamEvenIfNothingElseIsNew() {
     String lake = "outputs.o.partitionBy = day";
     writeDownstreams();

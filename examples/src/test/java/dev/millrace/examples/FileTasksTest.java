@@ -112,6 +112,22 @@ class FileTasksTest extends WithTasks {
   }
 
   @Test
+  void taskThatWritesElsewhereNeedsNoSource() {
+    String workflow =
+        """
+        sources.s { format = csv, path = @/%s }
+        outputs.o { from = s, format = parquet, path = @/out }
+        onFailure = [{ task = command, command = [echo, "{{error}}"], output = @/alert }]
+        """;
+    project.write("in/a.csv", "id\n1").write("other/a.csv", "id\n2").write("alert", "old");
+    project.workflow(workflow.formatted("in")).run().succeeded();
+
+    project.workflow(workflow.formatted("other")).run().failedWith(1);
+
+    assertThat(read("alert")).contains("state move");
+  }
+
+  @Test
   void gzipIsUnpackedUnlessItIsCutShortOrATrap() throws IOException {
     byte[] whole = gzip("id\n1".getBytes(UTF_8));
     project

@@ -26,6 +26,7 @@ class LineageNamesTest extends InProject {
           jdbc:mariadb:sequential://db/shop | Orders | mysql://db:3306 | shop.Orders
           jdbc:mysql://db:3307?useSSL=true | other.orders | mysql://db:3307 | other.orders
           jdbc:h2:mem:one | orders | h2:mem:one | orders
+          jdbc:sqlserver://db;encryptionKey=x;databaseName=shop | orders | sqlserver://db;databaseName=shop | orders
           """)
   void tableIsNamedByItsServerDatabaseAndSchema(
       String url, String table, String namespace, String name) {

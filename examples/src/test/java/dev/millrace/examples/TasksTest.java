@@ -284,7 +284,7 @@ class TasksTest extends WithTasks {
   void passwordOfOneTaskIsHiddenInWhatAnotherSays() {
     String list =
         "{ task = command, shell = \"echo login \"${PW}\"; false\" }\n"
-            + shell("true", "env.PGPASSWORD = ${PW}");
+            + shell("true", "env { PGPASSWORD = ${PW}, key = login }");
 
     assertThat(tasks(list, "PW=open-sesame").failedWith(1))
         .contains("login ***")

@@ -53,7 +53,7 @@ final class Redaction {
     return redaction.fields(block.values(), "");
   }
 
-  /** The values of the keys with secret names, but for those that say where a secret is. */
+  /** The values of the keys whose names leave no doubt. */
   static Stream<String> passwords(String key, ConfigValue value) {
     if (value instanceof ConfigObject block) {
       return block.entrySet().stream().flatMap(it -> passwords(it.getKey(), it.getValue()));
@@ -61,10 +61,8 @@ final class Redaction {
     if (value instanceof ConfigList list) {
       return list.stream().flatMap(item -> passwords("", item));
     }
-    return value.unwrapped() instanceof String text
-            && Secrets.isSecret(key, "")
-            && !key.matches("(?i).*(file|alias|path|url)")
-        ? Stream.of(text)
+    return key.matches("(?i).*(passw(or)?d|pwd|secret|token|api.?key)")
+        ? Stream.of(String.valueOf(value.unwrapped()))
         : Stream.empty();
   }
 

@@ -134,7 +134,7 @@ public final class FileSource {
     unread.sort(OLDEST_FIRST);
     if (!selection.byPartitions()) {
       new Replacements(storage, readiness.runs(), ready.with(unread))
-          .refuse(name, selection.onChange(), this::read);
+          .refuse(name, selection.onChange(), ledger);
     }
     boolean neverAny =
         position.ledger().isEmpty() && ready.files().isEmpty() && found.unready().isEmpty();
@@ -238,7 +238,7 @@ public final class FileSource {
    */
   public List<FileEntry> redone(Slice unread, Position position) {
     ledger.load(position.ledger());
-    return Redos.repeats(unread.files(), this::read);
+    return Redos.repeats(unread.files(), ledger::entries);
   }
 
   /**
@@ -248,11 +248,7 @@ public final class FileSource {
   public List<FileEntry> emptied(SourcePath path, Position position) {
     ledger.load(position.ledger());
     Slice none = find(path, file -> false).ready();
-    return Redos.repeats(new Replacements(storage, readiness.runs(), none).emptied(), this::read);
-  }
-
-  private List<FileEntry> read() {
-    return ledger.entries().stream().map(Ledger.Entry::file).toList();
+    return new Replacements(storage, readiness.runs(), none).emptied(ledger);
   }
 
   private Optional<FileEntry> current(Slice slice, FileEntry file) {

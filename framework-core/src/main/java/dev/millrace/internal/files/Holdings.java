@@ -28,7 +28,7 @@ public record Holdings(
             .map(file -> file.withHash(null))
             .collect(Collectors.toSet());
     Set<String> names = listed.stream().map(FileEntry::name).collect(Collectors.toSet());
-    Redos redos = new Redos(Stream.concat(listed.stream(), replacements.emptied().stream()));
+    Redos redos = new Redos(listed.stream());
     Holdings holdings =
         new Holdings(
             listed,
@@ -40,7 +40,10 @@ public record Holdings(
       FileEntry file = entry.file();
       if (!names.contains(file.name()) && !file.equals(file.removed())) {
         boolean archived = file.equals(file.archived());
-        boolean replaced = redos.replaced(file) || (!archived && replacements.wasReplaced(file));
+        boolean replaced =
+            redos.replaced(file)
+                || replacements.wasEmptied(file)
+                || (!archived && replacements.wasReplaced(file));
         (replaced ? holdings.replaced : archived ? holdings.archived : holdings.removed).add(file);
       }
     }

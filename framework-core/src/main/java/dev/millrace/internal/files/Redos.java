@@ -42,30 +42,40 @@ public final class Redos {
     return name.matches() ? Long.parseLong(name.group(1)) : 0;
   }
 
+  boolean isEmpty() {
+    return latest.isEmpty();
+  }
+
   /** Whether one of the noted files has taken this one's place. */
   boolean replaced(FileEntry file) {
     return stemsOf(file).anyMatch(stem -> latest.getOrDefault(stem, 0L) > redoOf(file));
   }
 
   /**
-   * Those of some unread files that bring rows again, unless one of their own kind counts as read.
+   * Those of some unread files that bring rows again. A reader has the rows of the newest version
+   * that it has read; if it has only skipped, those of the oldest.
    */
-  static List<FileEntry> repeats(List<FileEntry> unread, Supplier<List<FileEntry>> read) {
+  static List<FileEntry> repeats(List<FileEntry> unread, Supplier<List<Ledger.Entry>> ledger) {
     Set<String> stems = new Redos(unread.stream()).latest.keySet();
-    Map<String, Long> newestRead = new HashMap<>();
-    for (FileEntry file : stems.isEmpty() ? List.<FileEntry>of() : read.get()) {
-      stemsOf(file)
-          .filter(stems::contains)
-          .forEach(stem -> newestRead.merge(stem, redoOf(file), Math::max));
+    Map<String, Long> held = new HashMap<>();
+    Map<String, Long> skipped = new HashMap<>();
+    for (Ledger.Entry entry : stems.isEmpty() ? List.<Ledger.Entry>of() : ledger.get()) {
+      for (String stem : stemsOf(entry.file()).filter(stems::contains).toList()) {
+        if (entry.run() == 0) {
+          skipped.merge(stem, redoOf(entry.file()), Math::min);
+        } else {
+          held.merge(stem, redoOf(entry.file()), Math::max);
+        }
+      }
     }
-    return newestRead.isEmpty()
+    skipped.forEach(held::putIfAbsent);
+    return held.isEmpty()
         ? List.of()
         : unread.stream()
             .filter(
                 file ->
                     stemsOf(file)
-                        .anyMatch(
-                            stem -> newestRead.getOrDefault(stem, Long.MAX_VALUE) < redoOf(file)))
+                        .anyMatch(stem -> held.getOrDefault(stem, Long.MAX_VALUE) < redoOf(file)))
             .toList();
   }
 

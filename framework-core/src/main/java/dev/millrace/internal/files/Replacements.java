@@ -25,7 +25,7 @@ final class Replacements {
   private final Storage storage;
   private final WholeRuns runs;
   private final Slice slice;
-  private final Map<Path, Optional<OutputConfig.Mode>> modes = new HashMap<>();
+  private final Map<Path, List<Mark.Layout>> layouts = new HashMap<>();
 
   /** The slice is that of the listing which {@code runs} has just made. */
   Replacements(Storage storage, WholeRuns runs, Slice slice) {
@@ -38,11 +38,15 @@ final class Replacements {
    * Refuses to go on after files that were read have been replaced or emptied. The slice is what is
    * unread.
    */
-  void refuse(String source, FileSelection.OnChange onChange, Supplier<List<FileEntry>> read) {
-    List<FileEntry> redone = new ArrayList<>(Redos.repeats(slice.files(), read));
-    List<FileEntry> emptied = Redos.repeats(emptied(), read);
-    if (!emptied.isEmpty()) {
-      read.get().stream().filter(new Redos(emptied.stream())::replaced).forEach(redone::add);
+  void refuse(String source, FileSelection.OnChange onChange, Ledger ledger) {
+    Supplier<List<FileEntry>> read =
+        () -> ledger.entries().stream().map(Ledger.Entry::file).toList();
+    List<FileEntry> redone = new ArrayList<>(Redos.repeats(slice.files(), ledger::entries));
+    Redos unnoticed = new Redos(emptied(ledger).stream());
+    if (!unnoticed.isEmpty()) {
+      read.get().stream()
+          .filter(file -> unnoticed.replaced(file) && wasEmptied(file))
+          .forEach(redone::add);
     }
     List<FileEntry> replaced =
         redone.isEmpty() && onChange == FileSelection.OnChange.FAIL ? byMode(read) : redone;
@@ -93,23 +97,46 @@ final class Replacements {
     return runs.outputOf(path)
         .flatMap(
             output ->
-                modes
-                    .computeIfAbsent(output, this::modeOf)
+                modeOf(output)
                     .map(mode -> mode == OutputConfig.Mode.REPLACE ? output : path.getParent()));
   }
 
-  /** Stand-ins for the files that backfills would have written, had they found any rows. */
-  List<FileEntry> emptied() {
-    return runs.outputs().stream()
-        .flatMap(output -> layoutsOf(output).stream())
+  /** Whether a backfill has left this file's run with no rows. */
+  boolean wasEmptied(FileEntry file) {
+    return runs.outputOf(slice.path(file))
+        .filter(output -> new Redos(standIns(output).stream()).replaced(file))
+        .isPresent();
+  }
+
+  /** The stand-ins that a ledger lacks, of the runs whose rows it has. */
+  List<FileEntry> emptied(Ledger ledger) {
+    List<FileEntry> lacking = new ArrayList<>();
+    for (Path output : runs.outputs()) {
+      lacking.addAll(
+          Redos.repeats(
+              standIns(output).stream().filter(file -> ledger.find(file.name()).isEmpty()).toList(),
+              () ->
+                  ledger.entries().stream()
+                      .filter(
+                          it -> runs.outputOf(slice.path(it.file())).equals(Optional.of(output)))
+                      .toList()));
+    }
+    return lacking;
+  }
+
+  /** The files that backfills would have written into an output, had they found any rows. */
+  private List<FileEntry> standIns(Path output) {
+    String folder = new Path(slice.folder()).toString().replaceFirst("/?$", "/");
+    String below =
+        (output + "/").startsWith(folder) ? (output + "/").substring(folder.length()) : "";
+    return layouts.computeIfAbsent(output, this::layoutsOf).stream()
         .flatMap(layout -> layout.emptied().stream())
-        .distinct()
-        .map(name -> new FileEntry(name, 0, 0, null).removed())
+        .map(name -> new FileEntry(below + name, 0, 0, null).removed())
         .toList();
   }
 
   private Optional<OutputConfig.Mode> modeOf(Path output) {
-    return layoutsOf(output).stream()
+    return layouts.computeIfAbsent(output, this::layoutsOf).stream()
         .flatMap(layout -> Stream.ofNullable(layout.replaces()))
         .findFirst();
   }
@@ -117,11 +144,11 @@ final class Replacements {
   private List<Mark.Layout> layoutsOf(Path output) {
     try {
       Target target = new Target(storage, output);
-      List<Mark.Layout> layouts = new ArrayList<>();
+      List<Mark.Layout> found = new ArrayList<>();
       for (String workflow : target.marks().stream().map(Mark.Name::workflow).distinct().toList()) {
-        target.latestMark(workflow).map(Mark::layout).ifPresent(layouts::add);
+        target.latestMark(workflow).map(Mark::layout).ifPresent(found::add);
       }
-      return layouts;
+      return found;
     } catch (FileNotFoundException e) {
       // A run has just replaced the mark.
       return layoutsOf(output);

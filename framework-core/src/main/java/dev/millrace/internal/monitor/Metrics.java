@@ -98,11 +98,11 @@ public final class Metrics implements RunListener, AutoCloseable {
   /** Drivers of other workflows may share the file, in this process or in others. */
   private static synchronized void save(Path file, String text) throws IOException {
     Files.createDirectories(file.getParent());
+    Path lock = file.resolveSibling("." + file.getFileName() + ".lock");
     try (FileChannel turn =
-        FileChannel.open(
-            file.resolveSibling("." + file.getFileName() + ".lock"),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE)) {
+        FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      // Whoever may write to the folder must be able to take a turn.
+      lock.toFile().setWritable(true, false);
       turn.lock();
       Path draft =
           Files.writeString(

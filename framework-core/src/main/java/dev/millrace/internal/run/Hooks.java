@@ -44,7 +44,7 @@ final class Hooks {
         new TaskList.Setting(
             workflow.storage(),
             new Path(workflow.home(), "tasks"),
-            new UnreadFiles(workflow, lease),
+            variables -> new UnreadFiles(workflow, lease, variables),
             workflow.config().passwords(),
             name -> listener.step(workflow.name(), "task " + name),
             ended::add);

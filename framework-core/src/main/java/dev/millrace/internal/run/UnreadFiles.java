@@ -6,42 +6,56 @@ import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.SourcePath;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.Position;
-import dev.millrace.internal.tasks.TaskList;
 import dev.millrace.support.Variables;
-import java.io.IOException;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 
 /**
  * The files whose rows would be lost if a task replaced them. A source that reads whole, or by
  * partitions, wants only the newest content.
  */
-record UnreadFiles(Workflow workflow, Lease lease) implements TaskList.Unread {
+final class UnreadFiles implements Predicate<Path> {
+  private final Workflow workflow;
+  private final Lease lease;
+  private final Map<String, String> variables;
+  private final Map<FileSource, Set<Path>> found = new HashMap<>();
+
+  /** For one attempt of a task, in which it lists a source at most once. */
+  UnreadFiles(Workflow workflow, Lease lease, Map<String, String> variables) {
+    this.workflow = workflow;
+    this.lease = lease;
+    this.variables = variables;
+  }
+
   @Override
-  public synchronized Set<Path> find(Map<String, String> variables) throws IOException {
-    Set<Path> unread = new HashSet<>();
-    for (FileSource source : workflow.sources()) {
-      if (source.selection().incremental()
-          && !source.selection().byPartitions()
-          && Variables.problem(source.selection().path(), variables).isEmpty()) {
-        SourcePath path = source.path(variables);
-        if (workflow.storage().stat(path.base()).isPresent()) {
-          Position position =
-              Positions.of(
-                  source, path, lease.state().committed().positions(), workflow.time().now());
-          Slice found = source.notInLedger(path, position);
-          found.files().stream()
-              .filter(file -> !isOnlyTouched(source, position, found, file))
-              .map(found::path)
-              .forEach(unread::add);
-        }
-      }
+  public boolean test(Path file) {
+    // Tasks run side by side, and share each source's ledger.
+    synchronized (UnreadFiles.class) {
+      return workflow.incrementalSources().stream()
+          .filter(
+              source ->
+                  !source.selection().byPartitions()
+                      && Variables.problem(source.selection().path(), variables).isEmpty())
+          .filter(source -> (file + "/").startsWith(source.path(variables).base() + "/"))
+          .anyMatch(source -> found.computeIfAbsent(source, this::of).contains(file));
     }
-    return unread;
+  }
+
+  private Set<Path> of(FileSource source) {
+    SourcePath path = source.path(variables);
+    Position position =
+        Positions.of(source, path, lease.state().committed().positions(), workflow.time().now());
+    Slice unread = source.notInLedger(path, position);
+    return unread.files().stream()
+        .filter(file -> !isOnlyTouched(source, position, unread, file))
+        .map(unread::path)
+        .collect(Collectors.toSet());
   }
 
   private static boolean isOnlyTouched(

@@ -210,17 +210,14 @@ final class Stager {
     }
     boolean changesNothing =
         exchange.changesNothing(output, written, earlier.isEmpty() && !hasUntypedColumn(result));
-    Optional<Manifest> manifest =
-        changesNothing
-            ? Optional.empty()
-            : Optional.of(seal(output, staging, exchange, partitionBy, rows.schema(), earlier));
-    int added = manifest.map(it -> it.adds().size()).orElse(0);
-    manifest
-        .map(
-            it ->
-                output.table().map(table -> admitted(it, table, output, rows.schema())).orElse(it))
-        .ifPresent(manifests::add);
-    return report(output, folder, exchange.adds().isEmpty() ? 0 : written, added);
+    if (changesNothing) {
+      return report(output, folder, exchange.adds().isEmpty() ? 0 : written, 0);
+    }
+    List<String> emptied = emptied(output, earlier, exchange, written);
+    Manifest manifest = seal(output, staging, exchange, partitionBy, rows.schema(), emptied);
+    manifests.add(
+        output.table().map(it -> admitted(manifest, it, output, rows.schema())).orElse(manifest));
+    return report(output, folder, exchange.adds().isEmpty() ? 0 : written, manifest.adds().size());
   }
 
   private Manifest seal(
@@ -229,13 +226,9 @@ final class Stager {
       Exchange exchange,
       List<String> partitionBy,
       StructType schema,
-      Optional<Mark.Layout> earlier)
+      List<String> emptied)
       throws IOException {
-    String stem = output.filePrefix() + plan.origin() + Redos.infix(plan.redo());
-    List<String> emptied = new ArrayList<>(earlier.map(Mark.Layout::emptied).orElse(List.of()));
-    if (plan.isRedo() && exchange.adds().isEmpty() && !exchange.deletes().isEmpty()) {
-      emptied.add(stem + "-none");
-    }
+    String stem = stem(output);
     return staging.seal(
         exchange.adds(),
         name -> stem + "-" + name.replaceFirst("^part-", ""),
@@ -246,6 +239,22 @@ final class Stager {
             schema.json(),
             output.mode() == OutputConfig.Mode.APPEND ? null : output.mode(),
             emptied));
+  }
+
+  private String stem(OutputConfig output) {
+    return output.filePrefix() + plan.origin() + Redos.infix(plan.redo());
+  }
+
+  /** A reader cannot tell from files that a run has none, and passes over one of no bytes. */
+  private List<String> emptied(
+      OutputConfig output, Optional<Mark.Layout> earlier, Exchange exchange, long written) {
+    List<String> emptied = new ArrayList<>(earlier.map(Mark.Layout::emptied).orElse(List.of()));
+    if (plan.isRedo()
+        && (written == 0 || exchange.adds().isEmpty())
+        && !exchange.deletes().isEmpty()) {
+      emptied.add(stem(output) + "-none");
+    }
+    return emptied;
   }
 
   private static boolean hasUntypedColumn(Dataset<Row> rows) {

@@ -25,12 +25,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -55,13 +55,14 @@ final class Attempt implements Task.Context {
   private final Deque<String> said = new ArrayDeque<>();
   private final List<String> secrets = new CopyOnWriteArrayList<>();
   private final List<AutoCloseable> resources = new CopyOnWriteArrayList<>();
-  private @Nullable Set<Path> unread;
+  private final Predicate<Path> unread;
   private volatile boolean skipped;
 
   Attempt(TaskList.Setting setting, Hook hook, TaskConfig task, Map<String, String> variables) {
     this.setting = setting;
     this.hook = hook;
     this.task = task;
+    this.unread = setting.unread().apply(variables);
     this.variables = Collections.unmodifiableMap(variables);
     variables.forEach(this::hideIfSecret);
     setting.passwords().get().forEach(value -> hideIfSecret("password", value));
@@ -135,13 +136,10 @@ final class Attempt implements Task.Context {
 
   @Override
   public void requireNoLoss(WholeFile file) throws IOException {
-    if (file.changesTarget()) {
-      unread = unread == null ? setting.unread().find(variables) : unread;
-      if (unread.contains(file.target())) {
-        throw new MillraceException(
-            "no run has read %s yet, and other content would replace it. Rename it to have both read, or delete it if the new content takes its place."
-                .formatted(Storage.display(file.target())));
-      }
+    if (file.changesTarget() && unread.test(file.target())) {
+      throw new MillraceException(
+          "no run has read %s yet, and other content would replace it. Rename it to have both read, or delete it if the new content takes its place."
+              .formatted(Storage.display(file.target())));
     }
   }
 

@@ -9,7 +9,6 @@ import dev.millrace.internal.config.TaskConfig;
 import dev.millrace.spi.Values;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Variables;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +22,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -42,6 +43,7 @@ public final class TaskList {
    * What all tasks of a workflow share.
    *
    * @param memory the folder of what they remember
+   * @param unread given the variables, tells the files that wait in the workflow's sources
    * @param passwords those that the workflow's config holds
    * @param started is told the name of each task that starts
    * @param ended is told of each that has ended, on its own thread
@@ -49,16 +51,10 @@ public final class TaskList {
   public record Setting(
       Storage storage,
       Path memory,
-      Unread unread,
+      Function<Map<String, String>, Predicate<Path>> unread,
       Supplier<Set<String>> passwords,
       Consumer<String> started,
       Consumer<RunReport.TaskRun> ended) {}
-
-  /** Finds the files that wait in the workflow's sources. */
-  @FunctionalInterface
-  public interface Unread {
-    Set<Path> find(Map<String, String> variables) throws IOException;
-  }
 
   public TaskList(Setting setting, Hook hook, Map<String, String> variables) {
     this.setting = setting;

@@ -19,7 +19,7 @@ public final class JdbcPlace {
   public static Place of(String url) {
     Matcher parts = URL.matcher(url);
     if (!parts.matches()) {
-      return new Place(url.replaceAll("^jdbc:|\\?.*", ""), "");
+      return new Place(url.replaceAll("(?i)^jdbc:|\\?.*|;(?!database(name)?=)[^;]*", ""), "");
     }
     boolean postgres = parts.group(1).equals("postgresql");
     String server = parts.group(2).toLowerCase(Locale.ROOT);
