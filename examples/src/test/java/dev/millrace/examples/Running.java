@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 /** The workflow "w" running by its schedule in this process, until it is closed. */
 final class Running implements AutoCloseable {
@@ -18,6 +19,10 @@ final class Running implements AutoCloseable {
   private final CompletableFuture<List<RunReport>> ended;
 
   Running(Project project) {
+    this(project, notice -> {});
+  }
+
+  Running(Project project, Consumer<String> notices) {
     this.millrace =
         Millrace.builder()
             .configDir(project.folder)
@@ -25,6 +30,11 @@ final class Running implements AutoCloseable {
             .spark(Project.spark())
             .listener(
                 new RunListener() {
+                  @Override
+                  public void notice(String message) {
+                    notices.accept(message);
+                  }
+
                   @Override
                   public void finished(RunReport report) {
                     if (report.outcome() != RunReport.Outcome.NOTHING_NEW) {

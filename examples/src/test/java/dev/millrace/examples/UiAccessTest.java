@@ -56,28 +56,10 @@ class UiAccessTest extends WithUi {
     assertThat(cookie).contains("HttpOnly", "SameSite=Strict");
     cookie = StringUtils.substringBefore(cookie, ";");
     post("/api/workflows/w/pause", Map.of(), "Cookie", cookie).refusedWith(403);
-    post(
-            "/api/workflows/w/pause",
-            Map.of(),
-            "Cookie",
-            cookie,
-            "X-Millrace",
-            "1",
-            "Origin",
-            "http://127.0.0.1:1")
-        .refusedWith(403);
+    pauseFrom("http://127.0.0.1:1", cookie).refusedWith(403);
     assertThat(statusWithHost("elsewhere.example", cookie)).contains("403");
     assertThat(project.command("status").succeeded().out()).doesNotContain("paused");
-    post(
-            "/api/workflows/w/pause",
-            Map.of(),
-            "Cookie",
-            cookie,
-            "X-Millrace",
-            "1",
-            "Origin",
-            "http://" + link.getAuthority())
-        .json();
+    pauseFrom("http://" + link.getAuthority(), cookie).json();
     assertThat(project.run("--wait", "0").failedWith(3)).contains("has paused it");
     assertThat(project.command("state resume").succeeded().out()).contains("Resumed");
     assertThat(project.command("status").succeeded().out()).doesNotContain("paused");
@@ -208,5 +190,10 @@ class UiAccessTest extends WithUi {
                   .getBytes(UTF_8));
       return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
     }
+  }
+
+  private Answer pauseFrom(String origin, String cookie) {
+    return post(
+        "/api/workflows/w/pause", Map.of(), "Cookie", cookie, "X-Millrace", "1", "Origin", origin);
   }
 }

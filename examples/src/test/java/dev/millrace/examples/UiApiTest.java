@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.millrace.Millrace;
-import dev.millrace.RunListener;
-import dev.millrace.RunReport;
 import dev.millrace.testing.ZooKeepers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -170,27 +167,9 @@ transactions += { name = u, code = "spark.sql(\\"select 4111 as secret\\").creat
     project.workflow(workflow.formatted(1)).run("--once").succeeded();
     project.workflow(workflow.formatted(0));
     CompletableFuture<String> printed = new CompletableFuture<>();
-    Millrace driver =
-        Millrace.builder()
-            .configDir(project.folder)
-            .workflows("w")
-            .spark(Project.spark())
-            .listener(
-                new RunListener() {
-                  @Override
-                  public void notice(String message) {
-                    printed.complete(StringUtils.substringAfterLast(message, " "));
-                  }
-                })
-            .load();
-    CompletableFuture<List<RunReport>> driving =
-        CompletableFuture.supplyAsync(driver::run, work -> new Thread(work).start());
     running.push(
-        () -> {
-          driver.stop();
-          driving.join();
-          driver.close();
-        });
+        new Running(
+            project, notice -> printed.complete(StringUtils.substringAfterLast(notice, " "))));
     follow(printed.get(60, TimeUnit.SECONDS));
     await().until(() -> post(W + "/run", Map.of()).status() == 200);
     awaitGlance("/answer", "There was nothing new to read.");

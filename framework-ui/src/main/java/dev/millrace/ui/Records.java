@@ -2,6 +2,7 @@ package dev.millrace.ui;
 
 import dev.millrace.MillraceException;
 import dev.millrace.RunReport;
+import dev.millrace.internal.inspect.Totals;
 import dev.millrace.internal.rework.Rejects;
 import dev.millrace.internal.run.Workflow;
 import dev.millrace.internal.state.History;
@@ -150,6 +151,7 @@ final class Records {
 
   private static Line line(Path file, History.Entry entry) {
     RunReport report = entry.report();
+    Totals totals = Totals.of(report);
     return new Line(
         file.getName().replace(".json", ""),
         report.run(),
@@ -157,11 +159,8 @@ final class Records {
         report.outcome(),
         report.rework(),
         report.millis(),
-        report.datasets().stream()
-            .filter(it -> it.kind().equals("source"))
-            .mapToLong(RunReport.Counts::read)
-            .sum(),
-        report.datasets().stream().mapToLong(RunReport.Counts::rejected).sum(),
+        totals.read(),
+        totals.rejected(),
         report.outputs().stream().mapToLong(RunReport.Output::rows).sum(),
         report.checks().stream().filter(it -> it.outcome().equals("warning")).count());
   }

@@ -129,20 +129,15 @@ public final class Status {
     }
     Decision decision = standing.decision().get();
     RunReport report = decision.report();
-    long read =
-        report.datasets().stream()
-            .filter(it -> it.kind().equals("source"))
-            .mapToLong(RunReport.Counts::read)
-            .sum();
-    long rejected = report.datasets().stream().mapToLong(RunReport.Counts::rejected).sum();
+    Totals totals = Totals.of(report);
     line(
         "last run",
         "%s, at %s: %s read, %s rejected"
             .formatted(
                 report.run(),
                 Words.time(decision.at()),
-                Words.count(read, "row"),
-                Words.number(rejected)));
+                Words.count(totals.read(), "row"),
+                Words.number(totals.rejected())));
   }
 
   private void source(String name, Position position) {
