@@ -246,9 +246,9 @@
         </exclusions>
       </dependency>
       <dependency>
-        <groupId>com.github.pjfanning</groupId>
-        <artifactId>excel-streaming-reader</artifactId>
-        <version>5.2.0</version>
+        <groupId>org.apache.poi</groupId>
+        <artifactId>poi-ooxml</artifactId>
+        <version>5.5.1</version>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>
@@ -259,6 +259,17 @@
         <groupId>org.mariadb.jdbc</groupId>
         <artifactId>mariadb-java-client</artifactId>
         <version>3.5.11</version>
+      </dependency>
+      <dependency>
+        <groupId>com.mysql</groupId>
+        <artifactId>mysql-connector-j</artifactId>
+        <version>9.1.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>com.google.protobuf</groupId>
+            <artifactId>protobuf-java</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <!-- Spark's own, which its commons-compress needs; a library of the tests asks for an older one. -->
       <dependency>

@@ -49,8 +49,8 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.github.pjfanning</groupId>
-      <artifactId>excel-streaming-reader</artifactId>
+      <groupId>org.apache.poi</groupId>
+      <artifactId>poi-ooxml</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -37,8 +37,8 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>com.github.pjfanning</groupId>
-      <artifactId>excel-streaming-reader</artifactId>
+      <groupId>org.apache.poi</groupId>
+      <artifactId>poi-ooxml</artifactId>
       <scope>provided</scope>
     </dependency>
   </dependencies>

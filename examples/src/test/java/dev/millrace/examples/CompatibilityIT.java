@@ -49,7 +49,7 @@ class CompatibilityIT extends WithKafka {
 
     Stream<String> optional =
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(jar -> jar.matches(".*/(poi-|excel-streaming|postgresql-)[^/]*"));
+            .filter(jar -> jar.matches(".*/(poi-|postgresql-)[^/]*"));
     Linkage bundle =
         linkage(Stream.concat(Stream.of(classpath(release), BUNDLE.toString()), optional))
             .check(BUNDLE);

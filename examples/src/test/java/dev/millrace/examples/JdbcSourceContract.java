@@ -28,6 +28,11 @@ abstract class JdbcSourceContract extends InDatabase {
   /** A type of numbers that have more digits than a decimal of Spark's. */
   abstract String anyNumber();
 
+  /** What a boolean column gives for true. */
+  String trueAsRead() {
+    return "true";
+  }
+
   @Test
   void valuesKeepTheirDigitsAndTheirTimeInAnyZoneOrAreRejected() throws SQLException {
     execute(
@@ -43,7 +48,8 @@ abstract class JdbcSourceContract extends InDatabase {
       read("table = " + table, "mode = replace").succeeded();
       assertThat(project.rows())
           .containsExactly(
-              "1|0.123456789012345000|2024-03-10 02:30:00.000001|1500-01-01|true|0.1|Zoë",
+              "1|0.123456789012345000|2024-03-10 02:30:00.000001|1500-01-01|%s|0.1|Zoë"
+                  .formatted(trueAsRead()),
               "2" + "|null".repeat(6));
       assertThat(project.rejects())
           .singleElement()

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MariaDbOutputIT extends JdbcServerContract {
   @RegisterExtension static final DatabaseServer SERVER = DatabaseServer.mariaDb();
@@ -48,5 +50,20 @@ class MariaDbOutputIT extends JdbcServerContract {
     run("schema = \"id int, fine double\"", "").succeeded();
 
     assertThat(query("select id, fine from @")).containsExactly("0|1.2345");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mariadb", "mysql"})
+  void fractionOfASecondIsWrittenWithEitherDriver(String driver) throws SQLException {
+    execute("create table @ (a datetime(6), b timestamp(3) null)");
+    project.write("in/a.csv", "a,b\n2024-01-31 12:00:00.123456,1970-01-02T00:00:00.125Z");
+
+    run(
+            "schema = \"a timestamp_ntz, b timestamp\"",
+            "url = \"%s\"".formatted(url().replace("mariadb", driver)))
+        .succeeded();
+
+    assertThat(query("select cast(a as char), unix_timestamp(b) from @"))
+        .containsExactly("2024-01-31 12:00:00.123456|86400.125");
   }
 }

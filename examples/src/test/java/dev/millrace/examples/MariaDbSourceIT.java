@@ -20,12 +20,17 @@ class MariaDbSourceIT extends JdbcSourceContract {
   }
 
   @Override
+  String trueAsRead() {
+    return "1";
+  }
+
+  @Override
   String anyNumber() {
     return "decimal(65,30)";
   }
 
   @Test
-  void unsignedNumbersAndInstantsAreKeptAndZeroDatesAndLargeBooleansRejected() throws SQLException {
+  void unsignedNumbersAndInstantsAreKeptAndZeroDatesRejected() throws SQLException {
     execute(
         "create table @ (big bigint unsigned, mid int unsigned, seen timestamp null, born date,"
             + " flag boolean, y year)");
@@ -36,11 +41,36 @@ class MariaDbSourceIT extends JdbcSourceContract {
     read("table = " + table, "").succeeded();
 
     assertThat(project.rows())
-        .containsExactly(
-            "18446744073709551615|4294967295|1970-01-02 00:00:00|2024-01-31|true|2024");
-    assertThat(project.reasons()).containsExactly("null:null born type, flag type");
+        .containsExactly("18446744073709551615|4294967295|1970-01-02 00:00:00|2024-01-31|1|2024");
+    assertThat(project.reasons()).containsExactly("null:null born type");
     read("table = %s, schema = \"BORN date\"".formatted(table), "mode = replace").succeeded();
     assertThat(project.rejects())
         .anyMatch(reject -> reject.at("/values/BORN").asText().equals("0000-00-00"));
+  }
+
+  @Test
+  void floatsSmallNumbersAndYearsArriveAsTheyAreStored() throws SQLException {
+    execute("create table @ (f float, text float, status tinyint(1), y year, b bit(1))");
+    execute("insert into @ values (1234567, 1234567, 2, 2024, 1), (51.507351, 0.5, -1, 1901, 0)");
+
+    read("table = " + table, "mode = replace").succeeded();
+    assertThat(project.rows())
+        .containsExactly("1234567.0|1234567.0|2|2024|true", "51.50735|0.5|-1|1901|false");
+
+    read("table = %s, schema = \"text string, y int\"".formatted(table), "mode = replace")
+        .succeeded();
+    assertThat(project.rows()).containsExactly("1234567|2024", "0.5|1901");
+  }
+
+  @Test
+  void columnThatEarlierRunsDeliveredAsABooleanStaysOne() throws SQLException {
+    execute("create table @ (paid tinyint(1))");
+    execute("insert into @ values (1), (2)");
+    read("table = %s, schema = \"paid boolean\"".formatted(table), "").succeeded();
+
+    read("table = " + table, "").succeeded();
+
+    assertThat(project.rows()).containsExactly("true", "true");
+    assertThat(project.reasons()).containsExactly("null:null paid type", "null:null paid type");
   }
 }

@@ -84,6 +84,14 @@ class PublishedMasksTest extends InProject {
     assertThat(published()).containsExactly("xxxxxxxx");
   }
 
+  @Test
+  void emptyStringOfACsvOutputIsNotShownAsNull() throws IOException {
+    deliver("a", "1,\"\"\n2,");
+    project.pipe("format = csv", "format = csv").run().succeeded();
+
+    assertThat(published()).containsExactly("1|", "2|null");
+  }
+
   private void deliver(String file, String rows) {
     project.write("in/" + file + ".csv", "id,card\n" + rows);
   }

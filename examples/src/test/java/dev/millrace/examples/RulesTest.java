@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RulesTest extends InProject {
   @Test
@@ -166,5 +167,35 @@ class RulesTest extends InProject {
     project.write("in/c.csv", "v\n1").run().succeeded();
 
     assertThat(project.reasons()).containsExactly("b.csv:2 v type");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "parquet"})
+  void expectThatRaisesAnErrorRejectsOnlyThatRow(String format) {
+    if (format.equals("csv")) {
+      project.write("in/a", "a,b\n4,2\n4,0\n4,x\n1,2\n4,");
+    } else {
+      project.write(
+          "in/a",
+          format,
+          "select * from values ('4','2'), ('4','0'), ('4','x'), ('1','2'), ('4',null) t(a, b)");
+    }
+
+    project
+        .pipe(
+            "format = "
+                + format
+                + ", expect { low = \"int(a) / int(b) > 1\", high = \"int(a) / int(b) < 9\" }",
+            "")
+        .run()
+        .succeeded();
+
+    assertThat(project.rows()).containsExactly("4|2", "4|null");
+    assertThat(project.rejects())
+        .extracting(reject -> reject.at("/errors/0/message").asText())
+        .containsExactly(
+            "expected int(a) / int(b) < 9, which raises an error for this row",
+            "expected int(a) / int(b) < 9, which raises an error for this row",
+            "expected int(a) / int(b) > 1");
   }
 }

@@ -158,7 +158,7 @@ class SchemasTest extends InProject {
   }
 
   @Test
-  void numberCellsOfAWorkbookAreNumbersHoweverItsTextIsSpelled() throws IOException {
+  void textCellOfAWorkbookMakesItsColumnAString() throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (XSSFWorkbook book = new XSSFWorkbook()) {
       XSSFSheet sheet = book.createSheet();
@@ -174,6 +174,6 @@ class SchemasTest extends InProject {
         .run()
         .succeeded();
 
-    assertThat(project.rows()).containsExactlyInAnyOrder("1.125000", "2.500000");
+    assertThat(project.rows()).containsExactlyInAnyOrder("1.125", "2,5");
   }
 }

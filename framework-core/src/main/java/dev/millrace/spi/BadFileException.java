@@ -1,5 +1,6 @@
 package dev.millrace.spi;
 
+import dev.millrace.MillraceException;
 import dev.millrace.support.Failures;
 import java.net.URI;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -7,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A file cannot be read as a whole. A bad row is no such case: it is a reject. */
 public final class BadFileException extends RuntimeException {
+  private static final String ADVICE =
+      ". Check that the file is complete, and that format is right";
+
   private final URI file;
 
   /**
@@ -22,13 +26,20 @@ public final class BadFileException extends RuntimeException {
     this.file = file;
   }
 
-  /** Blames a file for any failure in reading it. */
+  /** Blames a file for any failure in reading it. One of Millrace's own brings its advice along. */
   public static BadFileException of(URI file, Throwable failure) {
     BadFileException known = ExceptionUtils.throwableOfType(failure, BadFileException.class);
-    return known != null
-        ? known
-        : new BadFileException(
-            file, Failures.describe(failure) + ". Fix the file, or check format", failure);
+    if (known != null) {
+      return known;
+    }
+    return failure instanceof MillraceException
+        ? new BadFileException(file, Failures.describe(failure))
+        : new BadFileException(file, Failures.describe(failure) + ADVICE, failure);
+  }
+
+  /** A file that a library has failed on, with no more than this to say why. */
+  public static BadFileException unexplained(URI file, String failure) {
+    return new BadFileException(file, failure + ADVICE);
   }
 
   public URI file() {

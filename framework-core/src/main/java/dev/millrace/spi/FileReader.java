@@ -1,6 +1,7 @@
 package dev.millrace.spi;
 
 import dev.millrace.support.Storage;
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.List;
@@ -63,6 +64,13 @@ public interface FileReader extends Format {
     }
 
     /**
+     * This reading, with what earlier files have shown about the order of day and month, by column.
+     */
+    default Reading withDateOrders(Map<String, DateOrder> earlier) {
+      return this;
+    }
+
+    /**
      * The columns that the settings give a source which has no schema and has yet to read a file.
      */
     default StructType knownColumns() {
@@ -94,6 +102,17 @@ public interface FileReader extends Format {
    * @param rows as {@link Reading#read} says
    * @param unreadColumns after a whole scan: each column that the files have and the schema lacks,
    *     with a file that has it
+   * @param notes what the summary is to say about the files, each with a file that it applies to
+   * @param dateOrders what these files show about the order of day and month, by column
    */
-  record Scan(Dataset<Row> rows, Supplier<Map<String, InputFile>> unreadColumns) {}
+  record Scan(
+      Dataset<Row> rows,
+      Supplier<Map<String, InputFile>> unreadColumns,
+      Map<String, InputFile> notes,
+      Map<String, DateOrder> dateOrders) {
+    /** A scan with nothing more to report. */
+    public Scan(Dataset<Row> rows, Supplier<Map<String, InputFile>> unreadColumns) {
+      this(rows, unreadColumns, Map.of(), Map.of());
+    }
+  }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -70,6 +71,11 @@ public interface TableSource extends Format {
     /** The folders of the tables that it reads, if a workflow may be publishing there. */
     default List<URI> folders(SparkSession spark) {
       return List.of();
+    }
+
+    /** This connection, told which columns earlier runs have delivered as booleans. */
+    default Connection keepingBooleans(Predicate<String> wasBoolean) {
+      return this;
     }
 
     /** Describes the rows of a span, good or bad. */

@@ -20,12 +20,12 @@ public final class Connectors {
 
   /** Whether the libraries that read Excel are on the classpath; if not, records a problem. */
   public static boolean requireExcel(Settings settings, Option<?> at) {
-    boolean present = has("com/github/pjfanning/xlsx/StreamingReader");
+    boolean present = has("org/apache/poi/openxml4j/opc/OPCPackage");
     if (!present) {
       settings.refuse(
           at,
           "excel needs Apache POI. Give spark-submit --packages"
-              + " com.github.pjfanning:excel-streaming-reader:5.2.0");
+              + " org.apache.poi:poi-ooxml:5.5.1");
     }
     return present;
   }

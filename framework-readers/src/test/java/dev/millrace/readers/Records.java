@@ -44,7 +44,8 @@ public final class Records {
   }
 
   /** All records of a file. */
-  public record Result(StructType schema, int splits, List<Read> records, Set<String> unread) {
+  public record Result(
+      StructType schema, int splits, List<Read> records, Set<String> unread, List<String> notes) {
     /** Each record as text. */
     public List<String> rows() {
       return records.stream().map(Read::toString).toList();
@@ -75,7 +76,7 @@ public final class Records {
           unread.addAll(rows.unreadColumns());
         }
       }
-      return new Result(schema, layout.splits().size(), records, unread);
+      return new Result(schema, layout.splits().size(), records, unread, layout.notes());
     } catch (IOException | RuntimeException e) {
       throw BadFileException.of(file.uri(), e);
     }

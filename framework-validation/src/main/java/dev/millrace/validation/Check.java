@@ -1,5 +1,7 @@
 package dev.millrace.validation;
 
+import static org.apache.spark.sql.functions.lit;
+
 import java.time.ZonedDateTime;
 import java.util.Set;
 import org.apache.spark.sql.Column;
@@ -16,6 +18,11 @@ public interface Check {
 
   /** What is wrong with a row that fails. */
   String message();
+
+  /** The same for each row, where it depends on the row. */
+  default Column message(StructType schema, ZonedDateTime runTime) {
+    return lit(message());
+  }
 
   /** The columns that the check reads. */
   Set<String> reads();

@@ -41,7 +41,7 @@ public final class CheckedRows {
               wasRead(check, rows.schema(), found).and(fails),
               check.column(),
               check.name(),
-              lit(check.message()),
+              check.message(rows.schema(), runTime),
               lit(null)));
     }
 

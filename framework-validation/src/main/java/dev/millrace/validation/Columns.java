@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.to_json;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,6 +41,14 @@ public final class Columns {
 
   /** What the reader found wrong, as a {@link Problem#LIST}; empty for a good row. */
   public static final String PROBLEMS = "__millrace_problems";
+
+  /** Options for Spark's text formats, whose default patterns would drop the microseconds. */
+  public static final Map<String, String> EXACT_TIMES =
+      Map.of(
+          "timestampFormat",
+          "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
+          "timestampNTZFormat",
+          "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
 
   private static final Set<String> BOOKKEEPING = Set.of(FILE, LINE, RAW, PROBLEMS);
 
@@ -101,7 +110,7 @@ public final class Columns {
   /** Any value as text: JSON for nested values, Base64 for bytes. */
   public static Column asText(Column value, DataType type) {
     if (isNested(type)) {
-      return to_json(value);
+      return to_json(value, EXACT_TIMES);
     }
     return type instanceof BinaryType
         ? regexp_replace(base64(value), "\\s", "")

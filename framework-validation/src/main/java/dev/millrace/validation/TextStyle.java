@@ -7,6 +7,8 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param decimalSeparator what precedes a fraction
  * @param groupingSeparator what stands between thousands
  * @param pointMayGroup whether "1.250" might mean 1250, as it might in a semicolon file
+ * @param dateOrder whether the day or the month comes first in a date such as 03/04/2024
  */
 public record TextStyle(
     @Nullable String dateFormat,
@@ -26,18 +29,37 @@ public record TextStyle(
     ZoneId zone,
     @Nullable Character decimalSeparator,
     @Nullable Character groupingSeparator,
-    boolean pointMayGroup)
+    boolean pointMayGroup,
+    DateOrder dateOrder)
     implements Serializable {
 
   /** No settings but the zone. */
   public static TextStyle in(ZoneId zone) {
-    return new TextStyle(null, null, zone, null, null, false);
+    return new TextStyle(null, null, zone, null, null, false, DateOrder.UNKNOWN);
   }
 
   /** This style in a file whose authors may write a point between thousands. */
   public TextStyle wherePointMayGroup() {
     return new TextStyle(
-        dateFormat, timestampFormat, zone, decimalSeparator, groupingSeparator, true);
+        dateFormat, timestampFormat, zone, decimalSeparator, groupingSeparator, true, dateOrder);
+  }
+
+  /** This style in a column whose dates have this order. */
+  public TextStyle withDateOrder(DateOrder order) {
+    return new TextStyle(
+        dateFormat,
+        timestampFormat,
+        zone,
+        decimalSeparator,
+        groupingSeparator,
+        pointMayGroup,
+        order);
+  }
+
+  /** Whether values of this type are dates or timestamps for which the source gives no pattern. */
+  public boolean lacksPatternFor(DataType type) {
+    return Columns.isTime(type)
+        && (type instanceof DateType ? dateFormat : timestampFormat) == null;
   }
 
   /** The strict formatter for a pattern; throws IllegalArgumentException for a bad one. */

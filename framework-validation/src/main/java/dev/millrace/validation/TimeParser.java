@@ -31,6 +31,7 @@ final class TimeParser implements ValueParser {
   private final @Nullable DateTimeFormatter pattern;
 
   private final String setting;
+  private final DateOrder order;
   private final Misfit misfit;
   private final MonthCache calendar = new MonthCache();
 
@@ -38,6 +39,7 @@ final class TimeParser implements ValueParser {
     boolean date = type instanceof DateType;
     String format = date ? style.dateFormat() : style.timestampFormat();
     this.type = type;
+    this.order = style.dateOrder();
     this.zone = style.zone().normalized();
     this.pattern = format == null ? null : TextStyle.formatter(format);
 
@@ -56,7 +58,7 @@ final class TimeParser implements ValueParser {
       String written = new String(text, start, end - start);
       return convert(
           pattern == null
-              ? TimeSpelling.read(written, setting).orElseThrow(() -> misfit)
+              ? TimeSpelling.read(written, order, setting).orElseThrow(() -> misfit)
               : byPattern(pattern.parse(written)));
     } catch (DateTimeException | ArithmeticException e) {
       throw misfit;

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the one meaning of a date, with or without a time, in the spellings that people use. */
 final class TimeSpelling {
   private static final int MAX_LENGTH = 80;
+  private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}]+");
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? )?";
   private static final String TIME =
       "(?:(?:t|,? | at |:)(?<hour>\\d{1,2}):(?<minute>\\d\\d)"
@@ -47,15 +48,15 @@ final class TimeSpelling {
   private TimeSpelling() {}
 
   /** The moment, or none if the text is no date. Throws a Misfit if it could be two. */
-  static Optional<Moment> read(String text, String setting) {
+  static Optional<Moment> read(String text, DateOrder order, String setting) {
     if (text.length() > MAX_LENGTH) {
       return Optional.empty();
     }
-    String plain = text.toLowerCase(Locale.ROOT).replaceAll("[\\s\\p{Z}]+", " ");
+    String plain = normalize(text);
     for (Pattern spelling : SPELLINGS) {
       Matcher parts = spelling.matcher(plain);
       if (parts.matches()) {
-        LocalDate date = date(parts, spelling == DAY_AND_MONTH_IN_DOUBT, setting);
+        LocalDate date = date(parts, spelling == DAY_AND_MONTH_IN_DOUBT, order, setting);
         String zone = parts.group("zone");
         return Optional.of(
             new Moment(
@@ -66,19 +67,48 @@ final class TimeSpelling {
     return Optional.empty();
   }
 
-  private static LocalDate date(Matcher parts, boolean eitherOrder, String setting) {
+  /** The date of text such as 31/01/2024, which is no date if the month is taken to come first. */
+  static Optional<LocalDate> onlyDayFirst(String text) {
+    return onlyWith(text, "day", "month");
+  }
+
+  /** The date of text such as 01/31/2024, which is no date if the day is taken to come first. */
+  static Optional<LocalDate> onlyMonthFirst(String text) {
+    return onlyWith(text, "month", "day");
+  }
+
+  private static Optional<LocalDate> onlyWith(String text, String dayGroup, String monthGroup) {
+    Matcher parts =
+        DAY_AND_MONTH_IN_DOUBT.matcher(text.length() > MAX_LENGTH ? "" : normalize(text).strip());
+    if (!parts.matches() || parts.group("year").length() == 2 || number(parts, dayGroup) <= 12) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          LocalDate.of(number(parts, "year"), number(parts, monthGroup), number(parts, dayGroup)));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static String normalize(String text) {
+    return SPACES.matcher(text.toLowerCase(Locale.ROOT)).replaceAll(" ");
+  }
+
+  private static LocalDate date(
+      Matcher parts, boolean eitherOrder, DateOrder order, String setting) {
     int month = month(parts.group("month"));
     int day = number(parts, "day");
     if (parts.group("year").length() == 2) {
       throw new Misfit("has a year of two digits; set " + setting);
     }
     int year = number(parts, "year");
-    if (eitherOrder && month > 12) {
+    if (eitherOrder && (month > 12 || (day <= 12 && order == DateOrder.MONTH_FIRST))) {
       return LocalDate.of(year, day, month);
     }
     LocalDate date = LocalDate.of(year, month, day);
-    if (eitherOrder && day <= 12 && day != month) {
-      throw Misfit.ofTwoMeanings("could be day first or month first; set " + setting);
+    if (eitherOrder && day <= 12 && day != month && !order.isSettled()) {
+      throw Misfit.ofTwoMeanings(DateOrder.AMBIGUOUS + "; set " + setting);
     }
     return date;
   }

@@ -115,6 +115,13 @@ public final class TypeEvidence implements Serializable {
                 && fits(() -> judge.timestamps.parse(text)));
   }
 
+  /** Takes in a value that its file stores as text, whatever it looks like. */
+  public void addText() {
+    hasRows = true;
+    seen = true;
+    possible.clear();
+  }
+
   /** Takes in the values that another has seen. */
   public void addAll(TypeEvidence other) {
     possible.retainAll(other.possible);

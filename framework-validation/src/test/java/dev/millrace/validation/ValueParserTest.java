@@ -131,7 +131,14 @@ class ValueParserTest {
   @Test
   void settingsDecideWhatHadTwoMeanings() {
     TextStyle german =
-        new TextStyle("dd/MM/yyyy", "dd/MM/yy HH:mm", ZoneId.of("Europe/Berlin"), ',', null, true);
+        new TextStyle(
+            "dd/MM/yyyy",
+            "dd/MM/yy HH:mm",
+            ZoneId.of("Europe/Berlin"),
+            ',',
+            null,
+            true,
+            DateOrder.UNKNOWN);
 
     assertThat(read("decimal(9,3)", "1,250", german)).isEqualTo("1.250");
     assertThat(read("decimal(9,3)", "1.250", german)).isEqualTo("1250.000");
@@ -139,7 +146,8 @@ class ValueParserTest {
             read(
                 "date",
                 "2024-04",
-                new TextStyle("yyyy-MM", null, ZoneOffset.UTC, null, null, false)))
+                new TextStyle(
+                    "yyyy-MM", null, ZoneOffset.UTC, null, null, false, DateOrder.UNKNOWN)))
         .isEqualTo("2024-04-01");
     assertThat(read("date", "03/04/2024", german)).isEqualTo("2024-04-03");
     assertThat(read("timestamp", "03/04/24 10:00", german)).isEqualTo("2024-04-03T08:00:00Z");

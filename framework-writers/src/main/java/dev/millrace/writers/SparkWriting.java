@@ -18,12 +18,6 @@ public final class SparkWriting implements FileWriter.Writing {
   public static final Option<Map<String, String>> OPTIONS =
       Option.properties("options", "Options for Spark's writer of this format.");
 
-  /** For text formats: Spark's default patterns would drop the microseconds. */
-  public static final Map<String, String> EXACT_TIMES =
-      Map.of(
-          "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
-          "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
-
   private final String format;
   private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 

@@ -1,8 +1,13 @@
 package dev.millrace.internal.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -38,7 +43,8 @@ public record FileEntry(
   private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
   private static final long REMOVED = -1;
   private static final long ARCHIVED = -2;
-  private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9A-Fa-f])");
+  private static final Pattern ESCAPE =
+      Pattern.compile("(?i)%[0-7][0-9A-F]|(?:%[89A-F][0-9A-F])++");
 
   /** A file that is where its name says. */
   public FileEntry(String name, long size, long modified, @Nullable String hash) {
@@ -105,12 +111,20 @@ public record FileEntry(
     return new FileEntry(name, now.getLen(), now.getModificationTime(), null, movedTo);
   }
 
-  /** Hive's escapes, which cover only ASCII. */
+  /** Hive escapes some characters of ASCII, and Arrow also the UTF-8 bytes of all others. */
   private static String unescape(String text) {
-    return ESCAPE
-        .matcher(text)
-        .replaceAll(
-            code ->
-                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+    return ESCAPE.matcher(text).replaceAll(code -> Matcher.quoteReplacement(decode(code.group())));
+  }
+
+  /** Escapes that are not UTF-8 were never meant as escapes, and stay as they are. */
+  private static String decode(String escapes) {
+    try {
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(HexFormat.of().withPrefix("%").parseHex(escapes)))
+          .toString();
+    } catch (CharacterCodingException e) {
+      return escapes;
+    }
   }
 }

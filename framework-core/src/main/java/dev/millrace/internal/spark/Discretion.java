@@ -30,15 +30,12 @@ final class Discretion {
       return cause instanceof MillraceException worded
           ? worded
           : new MillraceException(
-              "%s%s. Check that no expect can raise an error, as a cast or a division can."
-                  .formatted(kind, WHY));
+              kind + WHY + ". To see them, run a sample of the input without the masks.");
     }
     BadFileException reworded =
-        new BadFileException(
-            bad.get().file(),
-            bad.get().getCause() == null
-                ? String.valueOf(bad.get().getMessage())
-                : kind + WHY + ". Fix the file, or check format");
+        bad.get().getCause() == null
+            ? new BadFileException(bad.get().file(), String.valueOf(bad.get().getMessage()))
+            : BadFileException.unexplained(bad.get().file(), kind + WHY);
     Arrays.stream(bad.get().getSuppressed())
         .map(other -> reword((Exception) other))
         .forEach(reworded::addSuppressed);

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.run.Plan;
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.Masks;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -25,7 +27,12 @@ record Input(
     Provenance from,
     Consumer<BiConsumer<String, String>> unreadColumns) {
   /** The rejects that the plan replays. This input is their files, or has no rows. */
-  Input replayed(SourceConfig source, Plan plan, SparkEngine.Context context, Frames frames) {
+  Input replayed(
+      SourceConfig source,
+      Plan plan,
+      SparkEngine.Context context,
+      Frames frames,
+      Map<String, DateOrder> dateOrders) {
     String name = Plan.rejectsOf(source.name());
     Dataset<Row> rejects =
         new RejectFiles(
@@ -38,7 +45,8 @@ record Input(
                 Masks.NONE)
             .read(rows.sparkSession(), plan.replaces(name));
     Replayed replayed =
-        Replayed.of(source, rejects, requireNonNull(plan.rework()).schema(), context.zone());
+        Replayed.of(
+            source, rejects, requireNonNull(plan.rework()).schema(), dateOrders, context.zone());
     boolean reread = source.hasRecords() && from.mayHaveRows();
     Provenance origin = reread ? from : from.replaying(replayed.files());
     Dataset<Row> again =

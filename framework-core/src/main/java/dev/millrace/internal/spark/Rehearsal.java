@@ -61,14 +61,7 @@ public final class Rehearsal implements AutoCloseable {
     this.validator =
         new Validator(
             engine.context(), plan, new Stamp(config.name(), "rehearsal", 0, 0, plan.id()), true);
-    this.reader =
-        new SourceReader(
-            engine.context(),
-            plan,
-            validator,
-            blame,
-            last.map(Decision::schemas).orElse(Map.of()),
-            limits);
+    this.reader = new SourceReader(engine.context(), plan, validator, blame, last, limits);
   }
 
   public void read(SourceConfig source) {

@@ -21,6 +21,7 @@ import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordReading;
 import dev.millrace.validation.Columns;
 import dev.millrace.validation.Conversion;
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.Misfit;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
@@ -28,6 +29,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -50,6 +52,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param then the columns that the source had when it rejected them
  * @param style how the source writes values today
+ * @param dateOrders the order of day and month that the source has shown, by column
  * @param zone that of Spark's spelling
  */
 record Replayed(
@@ -58,6 +61,7 @@ record Replayed(
     StructType then,
     TextStyle style,
     List<String> nulls,
+    Map<String, DateOrder> dateOrders,
     ZoneId zone) {
   private static final String FILE = "__reject_file";
   private static final String LINE = "__reject_line";
@@ -67,7 +71,11 @@ record Replayed(
 
   /** The schema is in Spark's JSON form, or null if it is not known. */
   static Replayed of(
-      SourceConfig source, Dataset<Row> rejects, @Nullable String schema, ZoneId zone) {
+      SourceConfig source,
+      Dataset<Row> rejects,
+      @Nullable String schema,
+      Map<String, DateOrder> dateOrders,
+      ZoneId zone) {
     Optional<TextStyle> style = Optional.empty();
     List<String> nulls = List.of();
     if (source.origin() instanceof Origin.InFiles files) {
@@ -83,6 +91,7 @@ record Replayed(
         schema == null ? new StructType() : (StructType) DataType.fromJson(schema),
         style.orElse(TextStyle.in(zone)),
         nulls,
+        dateOrders,
         zone);
   }
 
@@ -137,7 +146,7 @@ record Replayed(
     return rest.isEmpty()
         ? found
         : found.unionByName(
-            new Replayed(source, rest, then, style, nulls, zone)
+            new Replayed(source, rest, then, style, nulls, dateOrders, zone)
                 .rows(Columns.data(records.schema()), from));
   }
 
@@ -204,7 +213,13 @@ record Replayed(
     Column misfit = hadMisfit(field, "");
     if (Columns.isNested(type)) {
       Column value = from_json(text, type);
-      Column fails = misfit.or(not(to_json(value).eqNullSafe(text)));
+      // Format 1 has kept the times inside such a value only to the millisecond.
+      Column fails =
+          misfit.or(
+              not(
+                  Columns.asText(value, type)
+                      .eqNullSafe(text)
+                      .or(to_json(value).eqNullSafe(text))));
       return new Conversion(
           when(not(fails), value),
           Problem.where(
@@ -218,7 +233,11 @@ record Replayed(
                     .isPresent()));
     Column given = when(not(written.and(functions.trim(text).isin(nulls.toArray()))), text);
     Conversion plain = Conversion.ofText(given, field, TextStyle.in(zone));
-    Conversion styled = Conversion.ofText(given, field, style);
+    Conversion styled =
+        Conversion.ofText(
+            given,
+            field,
+            style.withDateOrder(dateOrders.getOrDefault(field.name(), DateOrder.UNKNOWN)));
     // What was in doubt because of its file's delimiter stays in doubt without that file.
     if (type instanceof NumericType) {
       styled =

@@ -6,6 +6,7 @@ import dev.millrace.internal.config.SourceConfig;
 import dev.millrace.internal.files.Mark;
 import dev.millrace.internal.files.Slice;
 import dev.millrace.internal.files.Target;
+import dev.millrace.internal.run.Decision;
 import dev.millrace.internal.run.Plan;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.FileReader;
@@ -24,51 +25,48 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Reads and validates one attempt's sources. */
 final class SourceReader {
   private static final int ENOUGH_FOR_TYPES = 1000;
+  private static final int MOST_FILE_NOTES = 5;
 
   private final SparkEngine.Context context;
   private final Plan plan;
   private final Validator validator;
   private final Blame blame;
-  private final Map<String, String> schemas;
+  private final SourceSchemas schemas;
   private final Map<String, Integer> limits;
   private final List<String> notes = new ArrayList<>();
   private final List<Runnable> unsettled = new ArrayList<>();
 
-  /**
-   * The schemas are those that the last decision remembers. The limits are those of a rehearsal.
-   */
+  /** The limits are those of a rehearsal. */
   SourceReader(
       SparkEngine.Context context,
       Plan plan,
       Validator validator,
       Blame blame,
-      Map<String, String> schemas,
+      Optional<Decision> last,
       Map<String, Integer> limits) {
     this.limits = limits;
     this.context = context;
     this.plan = plan;
     this.validator = validator;
     this.blame = blame;
-    this.schemas = new TreeMap<>(schemas);
+    this.schemas = new SourceSchemas(last);
   }
 
   /** The columns that each source has, or last had. */
   Map<String, String> schemas() {
-    return schemas;
+    return schemas.stored();
   }
 
   List<String> notes() {
@@ -110,7 +108,8 @@ final class SourceReader {
             source.name(),
             () ->
                 plan.replayed().equals(Optional.of(source.name()))
-                    ? read.replayed(source, plan, context, frames)
+                    ? read.replayed(
+                        source, plan, context, frames, schemas.dateOrders(source.name()))
                     : Optional.ofNullable(limits.get(source.name()))
                         .map(limit -> read.limited(source, limit, frames))
                         .orElse(read));
@@ -173,12 +172,15 @@ final class SourceReader {
             : origin.reading();
     SparkSession spark = context.sparks().get();
 
-    Optional<StructType> remembered =
-        Optional.ofNullable(schemas.get(source.name()))
-            .map(json -> (StructType) DataType.fromJson(json));
+    Optional<StructType> remembered = schemas.columns(source.name());
     StructType earlier = ownColumns(source, remembered.orElse(new StructType()));
     Optional<FileReader.Reading> inferring = reading.keeping(earlier);
-    SourceRows rows = new SourceRows(source, inferring.orElse(reading), slice, context.zone());
+    SourceRows rows =
+        new SourceRows(
+            source,
+            inferring.orElse(reading).withDateOrders(schemas.dateOrders(source.name())),
+            slice,
+            context.zone());
     FileReader.Scan scan;
     try {
       scan =
@@ -189,7 +191,17 @@ final class SourceReader {
       throw source.validation().masks().byColumn().isEmpty() ? e : Discretion.reword(e);
     }
     StructType columns = Columns.data(scan.rows().schema());
-    schemas.put(source.name(), columns.json());
+    schemas.put(source.name(), columns, scan.dateOrders());
+    scan.notes().entrySet().stream()
+        .limit(MOST_FILE_NOTES)
+        .forEach(
+            note ->
+                notes.add(
+                    "source %s: %s: %s"
+                        .formatted(
+                            source.name(),
+                            slice.files().get(note.getValue().index()).name(),
+                            note.getKey())));
     if (inferring.isPresent() && ownColumns(source, columns).size() > earlier.size()) {
       notes.add(
           "source %s: later runs keep the inferred schema = \"%s\""
@@ -243,7 +255,11 @@ final class SourceReader {
       Target target = new Target(context.storage(), new Path(folder));
       marksBefore.put(target, target.marks());
     }
-    TableSource.Scan rows = connection.read(context.sparks().get(), span, variables);
+    TableSource.Scan rows =
+        connection
+            .keepingBooleans(column -> schemas.wasBoolean(source.name(), column))
+            .read(context.sparks().get(), span, variables);
+    schemas.put(source.name(), Columns.data(rows.rows().schema()), Map.of());
     Input input =
         new Input(
             rows.rows(),

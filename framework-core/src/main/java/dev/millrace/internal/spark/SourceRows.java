@@ -81,7 +81,8 @@ final class SourceRows {
                 : rows.withColumn(field.name(), lit(null).cast(field.dataType()));
       }
     }
-    return new FileReader.Scan(withPathColumns(rows), scan.unreadColumns());
+    return new FileReader.Scan(
+        withPathColumns(rows), scan.unreadColumns(), scan.notes(), scan.dateOrders());
   }
 
   /** A reader's rows with the columns of their folders, and those of {@code addColumns}. */

@@ -64,14 +64,7 @@ final class SparkAttempt implements Engine.Attempt {
     this.auditor =
         new Auditor(context, plan, frames, last.map(Decision::recent).orElse(Map.of()), this::step);
     this.steps = new Stopwatch();
-    this.reader =
-        new SourceReader(
-            context,
-            plan,
-            validator,
-            blame,
-            last.map(Decision::schemas).orElse(Map.of()),
-            Map.of());
+    this.reader = new SourceReader(context, plan, validator, blame, last, Map.of());
   }
 
   @Override

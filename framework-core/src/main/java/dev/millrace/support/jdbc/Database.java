@@ -47,6 +47,20 @@ public final class Database implements Serializable {
     }
   }
 
+  /**
+   * This database with the driver settings that reading needs. MySQL's own driver would otherwise
+   * hold a whole result in memory, and report tinyint(1) as it does bit(1).
+   */
+  public Database forReading() {
+    Database reading = new Database(url, driver, Map.of());
+    if (url.startsWith("jdbc:mysql")) {
+      reading.properties.putAll(
+          Map.of("useCursorFetch", "true", "transformedBitIsBoolean", "true"));
+    }
+    reading.properties.putAll(properties);
+    return reading;
+  }
+
   /** A connection on which each statement commits itself. */
   public Session connect() throws SQLException {
     Connection connection =

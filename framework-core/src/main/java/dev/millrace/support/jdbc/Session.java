@@ -7,6 +7,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -133,7 +134,7 @@ public final class Session implements AutoCloseable {
               fields.getColumnType(i),
               fields.getColumnTypeName(i),
               fields.getPrecision(i),
-              fields.getScale(i)));
+              scaleOf(fields, i)));
     }
     return columns;
   }
@@ -141,9 +142,7 @@ public final class Session implements AutoCloseable {
   /** A time without a zone, as text. A driver's own text may have passed through the JVM's zone. */
   public static @Nullable String localTime(ResultSet row, int index) throws SQLException {
     LocalDateTime time = row.getObject(index, LocalDateTime.class);
-    return time == null || Math.abs(time.getYear()) > LAST_YEAR
-        ? row.getString(index)
-        : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
+    return time == null || Math.abs(time.getYear()) > LAST_YEAR ? row.getString(index) : text(time);
   }
 
   /** Runs a statement, and gives the number of rows that it changed. */
@@ -230,8 +229,29 @@ public final class Session implements AutoCloseable {
   public PreparedStatement prepare(String sql, Object... values) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
+      bind(statement, i + 1, values[i]);
     }
     return statement;
+  }
+
+  /**
+   * Sets a parameter. Given a time, MySQL's own driver would send MariaDB only its whole seconds.
+   */
+  public void bind(PreparedStatement statement, int index, Object value) throws SQLException {
+    statement.setObject(
+        index,
+        product == Product.MYSQL && value instanceof LocalDateTime time ? text(time) : value);
+  }
+
+  /** MySQL's own driver gives the decimals of a time only as part of its length. */
+  private int scaleOf(ResultSetMetaData fields, int index) throws SQLException {
+    return product == Product.MYSQL && fields.getColumnType(index) == Types.TIMESTAMP
+        ? Math.max(
+            fields.getScale(index), fields.getPrecision(index) - "2024-01-31 12:00:00.".length())
+        : fields.getScale(index);
+  }
+
+  private static String text(LocalDateTime time) {
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
   }
 }

@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.spark.sql.types.StructField;
@@ -79,6 +80,19 @@ public interface RecordFormat extends Serializable {
     /** How this file writes numbers and times, given how the source does. */
     default TextStyle style(TextStyle ofSource) {
       return ofSource;
+    }
+
+    /** What the run's summary is to say about the file. */
+    default List<String> notes() {
+      return List.of();
+    }
+
+    /**
+     * Whether the file's first records have dates, all with the year first, if the survey has seen
+     * them.
+     */
+    default Optional<Boolean> startsWithIsoDates() {
+      return Optional.empty();
     }
 
     /** The parts of the file, which together hold each record once. */

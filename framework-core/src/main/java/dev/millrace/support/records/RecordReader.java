@@ -36,6 +36,13 @@ public interface RecordReader extends Closeable {
     return false;
   }
 
+  /**
+   * Whether the format stores a value as text, and could have stored a number or a date instead.
+   */
+  default boolean isStoredAsText(int column) {
+    return false;
+  }
+
   /** The line on which the record starts. */
   long line();
 

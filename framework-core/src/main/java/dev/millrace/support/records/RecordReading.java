@@ -6,13 +6,16 @@ import dev.millrace.spi.InputFile;
 import dev.millrace.support.FileWork;
 import dev.millrace.support.Storage;
 import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.TextStyle;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param declared null if the source is to have the columns of its files
  * @param inferred the columns to which earlier runs gave their types
  * @param masked the columns that each file must have, if none are declared
+ * @param dateOrders what earlier files have shown about the order of day and month, by column
  * @param limit the most records that are read of each file
  */
 public record RecordReading(
@@ -32,6 +36,7 @@ public record RecordReading(
     @Nullable StructType declared,
     StructType inferred,
     Set<String> masked,
+    Map<String, DateOrder> dateOrders,
     long limit)
     implements FileReader.Reading {
   private static final long MIN_TASK_BYTES = 4 << 20;
@@ -41,17 +46,23 @@ public record RecordReading(
   private static final long COMPRESSION = 20;
 
   public RecordReading(RecordFormat format, @Nullable StructType declared) {
-    this(format, declared, new StructType(), Set.of(), Long.MAX_VALUE);
+    this(format, declared, new StructType(), Set.of(), Map.of(), Long.MAX_VALUE);
   }
 
   @Override
   public FileReader.Reading masking(Set<String> columns) {
-    return new RecordReading(format, declared, inferred, columns, limit);
+    return new RecordReading(format, declared, inferred, columns, dateOrders, limit);
+  }
+
+  @Override
+  public FileReader.Reading withDateOrders(Map<String, DateOrder> earlier) {
+    return new RecordReading(format, declared, inferred, masked, earlier, limit);
   }
 
   /** A reading of only the start of each file, for a quick look. */
   public RecordReading first(long records) {
-    return new RecordReading(format.looking(records), declared, inferred, masked, records);
+    return new RecordReading(
+        format.looking(records), declared, inferred, masked, dateOrders, records);
   }
 
   @Override
@@ -64,7 +75,7 @@ public record RecordReading(
   @Override
   public Optional<FileReader.Reading> keeping(StructType earlier) {
     return format.infersTypes()
-        ? Optional.of(new RecordReading(format, null, earlier, masked, limit))
+        ? Optional.of(new RecordReading(format, null, earlier, masked, dateOrders, limit))
         : Optional.empty();
   }
 
@@ -86,17 +97,35 @@ public record RecordReading(
     if (format.infersTypes()) {
       schema = Inference.of(spark, storage, format, tasks, inferred, schema);
     }
+    DateOrders orders = new DateOrders(storage, format.style(), schema);
+    Map<String, DateOrder> shown = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (orders.areNeeded()
+        && !(dateOrders.isEmpty() && orders.startWithIsoDates(spark, files, layouts))) {
+      Map<Integer, Map<String, DateOrder>> ofFiles = orders.ofFiles(spark, tasks);
+      shown.putAll(dateOrders);
+      ofFiles
+          .values()
+          .forEach(
+              ofFile ->
+                  ofFile.forEach((column, order) -> shown.merge(column, order, DateOrder::and)));
+      tasks = withDateOrders(tasks, ofFiles, shown);
+    }
     CollectionAccumulator<String> unread = spark.sparkContext().collectionAccumulator();
     RecordTable table =
         new RecordTable(
             schema,
             tasks,
-            new RecordTask.Factory(storage, schema, unread),
+            new RecordTaskReader.Factory(
+                storage, schema, orders, UUID.randomUUID().toString(), unread),
             files.stream()
                 .mapToLong(
                     file -> file.size() * (storage.isCompressed(file.path()) ? COMPRESSION : 1))
                 .sum());
-    return new FileReader.Scan(Tables.load(spark, table), () -> byColumn(unread.value(), files));
+    Map<String, InputFile> notes = new LinkedHashMap<>();
+    files.forEach(
+        file -> layouts.get(file.index()).notes().forEach(note -> notes.putIfAbsent(note, file)));
+    return new FileReader.Scan(
+        Tables.load(spark, table), () -> byColumn(unread.value(), files), notes, shown);
   }
 
   @Override
@@ -107,6 +136,32 @@ public record RecordReading(
   @Override
   public Optional<TextStyle> style() {
     return Optional.of(format.style());
+  }
+
+  /**
+   * A column is read in the order that its own file settles, or else in that of the whole source.
+   */
+  private static List<RecordTask> withDateOrders(
+      List<RecordTask> tasks,
+      Map<Integer, Map<String, DateOrder>> ofFiles,
+      Map<String, DateOrder> ofSource) {
+    ofFiles
+        .values()
+        .forEach(
+            ofFile ->
+                ofFile.replaceAll(
+                    (column, own) -> own.isSettled() ? own : ofSource.getOrDefault(column, own)));
+    return tasks.stream()
+        .map(
+            task ->
+                new RecordTask(
+                    task.parts().stream()
+                        .map(
+                            part ->
+                                part.withDateOrders(
+                                    ofFiles.getOrDefault(part.file().index(), Map.of())))
+                        .toList()))
+        .toList();
   }
 
   private void requireMasked(InputFile file, StructType columns) {
@@ -147,7 +202,7 @@ public record RecordReading(
     long bytes = 0;
     for (int i = 0; i < files.size(); i++) {
       for (RecordFormat.Split split : layouts.get(i).splits()) {
-        parts.add(new RecordTask.Part(files.get(i), layouts.get(i), split, limit));
+        parts.add(new RecordTask.Part(files.get(i), layouts.get(i), split, limit, null));
         bytes += split.end() - split.start() + OPEN_COST_BYTES;
         if (bytes >= taskBytes) {
           tasks.add(new RecordTask(List.copyOf(parts)));

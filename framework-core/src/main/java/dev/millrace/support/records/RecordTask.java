@@ -1,104 +1,92 @@
 package dev.millrace.support.records;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.MillraceException;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
+import dev.millrace.support.Failures;
+import dev.millrace.support.Parcels;
 import dev.millrace.support.Storage;
+import dev.millrace.validation.DateOrder;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
-import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /** The splits that one Spark task reads, in order. */
 record RecordTask(List<Part> parts) implements InputPartition {
-  record Part(InputFile file, RecordFormat.Layout layout, RecordFormat.Split split, long limit)
-      implements Serializable {}
+  /**
+   * One split of one file.
+   *
+   * @param limit the most records that are read
+   * @param dateOrders the order of day and month in the file's columns; null if it was not looked
+   *     for
+   */
+  record Part(
+      InputFile file,
+      RecordFormat.Layout layout,
+      RecordFormat.Split split,
+      long limit,
+      @Nullable Map<String, DateOrder> dateOrders)
+      implements Serializable {
+    Part withSplit(RecordFormat.Split other) {
+      return new Part(file, layout, other, limit, dateOrders);
+    }
 
-  /** Reports each unread column as "file index:column". */
-  record Factory(Storage storage, StructType schema, CollectionAccumulator<String> unread)
-      implements PartitionReaderFactory {
-    @Override
-    public PartitionReader<InternalRow> createReader(InputPartition task) {
-      return new Rows(this, ((RecordTask) task).parts().iterator());
+    Part withDateOrders(Map<String, DateOrder> orders) {
+      return new Part(file, layout, split, limit, orders);
+    }
+
+    RecordReader open(Storage storage, StructType schema) throws IOException {
+      return layout.open(
+          storage, file, split, dateOrders == null ? schema : DateOrder.attach(schema, dateOrders));
+    }
+
+    /**
+     * Reads the records ahead of the scan. A failure never quotes a value, which may have a mask.
+     */
+    void forEachRecord(Storage storage, StructType schema, Consumer<RecordReader> action) {
+      try (RecordReader records = open(storage, schema)) {
+        for (long read = 0; read < limit && records.next(); read++) {
+          action.accept(records);
+        }
+      } catch (MillraceException e) {
+        throw e;
+      } catch (IOException | RuntimeException e) {
+        BadFileException bad = BadFileException.of(file.uri(), e);
+        throw bad.getCause() == null
+            ? bad
+            : BadFileException.unexplained(
+                bad.file(), Failures.innermost(e).getClass().getSimpleName());
+      }
     }
   }
 
-  private static final class Rows implements PartitionReader<InternalRow> {
-    private final Factory factory;
-    private final Iterator<Part> parts;
-    private final Set<String> reported = new HashSet<>();
-    private @Nullable InputFile file;
-    private @Nullable RecordRow row;
-    private long left;
+  /** What to find out about one part. */
+  interface Job<T extends Serializable> extends Function<Part, List<T>>, Serializable {}
 
-    Rows(Factory factory, Iterator<Part> parts) {
-      this.factory = factory;
-      this.parts = parts;
-    }
-
-    @Override
-    public boolean next() throws IOException {
-      while (row == null || !advance(row)) {
-        close();
-        if (!parts.hasNext()) {
-          return false;
-        }
-        row = open(parts.next());
-      }
-      return true;
-    }
-
-    @Override
-    public InternalRow get() {
-      return requireNonNull(row);
-    }
-
-    @Override
-    public void close() throws IOException {
-      if (row != null) {
-        for (String column : row.reader().unreadColumns()) {
-          if (reported.add(column)) {
-            factory.unread().add(requireNonNull(file).index() + ":" + column);
-          }
-        }
-        row.reader().close();
-        row = null;
-      }
-    }
-
-    private boolean advance(RecordRow current) {
-      try {
-        return left-- > 0 && current.advance();
-      } catch (IOException | RuntimeException e) {
-        throw BadFileException.of(requireNonNull(file).uri(), e);
-      }
-    }
-
-    private RecordRow open(Part part) {
-      file = part.file();
-      left = part.limit();
-      StructType schema = factory.schema();
-      try {
-        RecordReader reader =
-            part.layout().open(factory.storage(), part.file(), part.split(), schema);
-        return new RecordRow(reader, part.file()::index, schema.size());
-      } catch (MillraceException e) {
-        // The settings are at fault, and the file must not be held for that.
-        throw e;
-      } catch (IOException | RuntimeException e) {
-        throw BadFileException.of(part.file().uri(), e);
-      }
-    }
+  /** The results of a job for all parts, from one Spark job. */
+  static <T extends Serializable> List<T> mapAll(
+      SparkSession spark, List<RecordTask> tasks, Class<T> type, Job<T> job) {
+    return JavaSparkContext.fromSparkContext(spark.sparkContext())
+        .parallelize(
+            tasks.stream().map(task -> Parcels.pack(task.parts())).toList(),
+            Math.max(1, tasks.size()))
+        .map(
+            parts ->
+                Parcels.pack(
+                    Parcels.unpack(parts, Part.class).stream()
+                        .flatMap(part -> job.apply(part).stream())
+                        .toList()))
+        .collect()
+        .stream()
+        .flatMap(results -> Parcels.unpack(results, type).stream())
+        .toList();
   }
 }

@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.col;
 
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
+import dev.millrace.support.Parcels;
 import dev.millrace.support.Storage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -43,6 +44,7 @@ import org.apache.spark.sql.types.DataTypes;
 public final class PlannedFiles extends FileSystem {
   private static final String SCHEME = "millrace";
   private static final String LISTING = "millrace.files";
+  private static final String VIEW = "millrace.view";
   private static final int INDEX_DIGITS = 9;
   private static final Pattern ALIAS = Pattern.compile("[0-9]{9}-([0-9]+)-([\\w-]+)\\.data");
 
@@ -55,7 +57,7 @@ public final class PlannedFiles extends FileSystem {
 
   /** The file under its plain name, to be opened with {@link #settings}. */
   static Path path(InputFile file) {
-    return new Path(SCHEME + ":///file/" + alias(file));
+    return new Path(SCHEME + ":///file/" + alias(file, file.size()));
   }
 
   static Configuration settings(Storage storage) {
@@ -65,10 +67,15 @@ public final class PlannedFiles extends FileSystem {
   }
 
   /** Loads the files with a reader that has its format and options. */
-  static Dataset<Row> load(DataFrameReader reader, List<InputFile> files) {
+  static Dataset<Row> load(DataFrameReader reader, List<InputFile> files, Optional<FileView> view) {
+    long extra = view.map(FileView::extraBytes).orElse(0L);
+    view.ifPresent(
+        it -> reader.option(VIEW, Base64.getEncoder().encodeToString(Parcels.pack(List.of(it)))));
     return reader
         .options(SETTINGS)
-        .option(LISTING, files.stream().map(PlannedFiles::alias).collect(joining(",")))
+        .option(
+            LISTING,
+            files.stream().map(file -> alias(file, file.size() + extra)).collect(joining(",")))
         .load(SCHEME + ":///" + UUID.randomUUID());
   }
 
@@ -100,7 +107,18 @@ public final class PlannedFiles extends FileSystem {
 
   @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-    return new Storage(getConf()).open(real(path));
+    FSDataInputStream file = new Storage(getConf()).open(real(path));
+    String packed = getConf().getRaw(VIEW);
+    if (packed == null) {
+      return file;
+    }
+    try {
+      FileView view = Parcels.unpack(Base64.getDecoder().decode(packed), FileView.class).get(0);
+      return view.open(file, getFileStatus(path).getLen() - view.extraBytes());
+    } catch (IOException | RuntimeException e) {
+      file.close();
+      throw e;
+    }
   }
 
   @Override
@@ -173,12 +191,12 @@ public final class PlannedFiles extends FileSystem {
     throw readOnly();
   }
 
-  private static String alias(InputFile file) {
+  private static String alias(InputFile file, long size) {
     byte[] uri = file.uri().toString().getBytes(UTF_8);
     return "%s-%s-%s.data"
         .formatted(
             StringUtils.leftPad(Integer.toString(file.index()), INDEX_DIGITS, '0'),
-            file.size(),
+            size,
             Base64.getUrlEncoder().withoutPadding().encodeToString(uri));
   }
 

@@ -5,14 +5,19 @@ import static org.apache.spark.sql.functions.lit;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.Conversion;
+import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +37,22 @@ public abstract class TypedReader implements FileReader, Serializable {
   /** The SQL settings that Spark needs to read files of this signature. They apply to no others. */
   public Map<String, String> sparkSettings(String signature) {
     return Map.of();
+  }
+
+  /** How to show Spark files of this signature, if it cannot read them as they are. */
+  public Optional<FileView> view(String signature) {
+    return Optional.empty();
+  }
+
+  /**
+   * Turns a column of a {@link #view} into the values that the file means.
+   *
+   * @param shown the columns as Spark reads them
+   * @param declared the column in the source's schema that it is read into, if there is a schema
+   */
+  public Conversion decode(
+      String signature, StructType shown, int column, @Nullable StructField declared) {
+    return new Conversion(Columns.named(shown.fieldNames()[column]), Problem.none());
   }
 
   /** The number of each row in its file, counted from 1, where Spark can tell it. */

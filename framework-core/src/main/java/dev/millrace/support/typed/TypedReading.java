@@ -1,5 +1,9 @@
 package dev.millrace.support.typed;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
+
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.InputFile;
@@ -8,16 +12,23 @@ import dev.millrace.spi.Settings;
 import dev.millrace.support.FileWork;
 import dev.millrace.support.Logins;
 import dev.millrace.support.Storage;
+import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.Columns;
+import dev.millrace.validation.Conversion;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
@@ -25,6 +36,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +55,8 @@ public final class TypedReading implements FileReader.Reading {
   private final TextStyle style;
 
   /** Without declared columns, the source has those of all its files. */
-  TypedReading(TypedReader format, Settings settings, @Nullable StructType declared, ZoneId zone) {
+  public TypedReading(
+      TypedReader format, Settings settings, @Nullable StructType declared, ZoneId zone) {
     this.format = format;
     this.options = settings.get(OPTIONS);
     this.declared = declared;
@@ -70,23 +83,19 @@ public final class TypedReading implements FileReader.Reading {
     for (InputFile file : files) {
       groups.computeIfAbsent(signatures.get(file.index()), ignored -> new ArrayList<>()).add(file);
     }
-    Map<InputFile, Dataset<Row>> frames = new LinkedHashMap<>();
-    groups
-        .values()
-        .forEach(
-            group ->
-                frames.put(
-                    group.get(0),
-                    load(spark, storage, group, signatures.get(group.get(0).index()))));
-    if (declared == null) {
-      CommonTypes types = new CommonTypes();
-      frames.forEach((file, rows) -> types.add(file, Columns.data(rows.schema())));
-    }
     Map<String, InputFile> unread = new TreeMap<>();
-    List<Dataset<Row>> conformed =
-        frames.entrySet().stream()
-            .map(frame -> conform(frame.getValue(), frame.getKey(), unread))
-            .toList();
+    CommonTypes types = new CommonTypes();
+    List<Dataset<Row>> conformed = new ArrayList<>();
+    groups.forEach(
+        (signature, group) -> {
+          InputFile first = group.get(0);
+          Dataset<Row> rows =
+              decode(load(spark, storage, group, signature), signature, first, unread);
+          if (declared == null) {
+            types.add(first, Columns.data(rows.schema()));
+          }
+          conformed.add(conform(rows, first));
+        });
     return new FileReader.Scan(union(conformed), () -> unread);
   }
 
@@ -132,7 +141,8 @@ public final class TypedReading implements FileReader.Reading {
             .option("ignoreCorruptFiles", "false")
             .option("ignoreMissingFiles", "false");
     try {
-      Dataset<Row> rows = PlannedFiles.load(reader, files);
+      Optional<FileView> view = format.view(signature);
+      Dataset<Row> rows = PlannedFiles.load(reader, files, view);
       StructType own = rows.schema();
       StructType asked = format.readAs(own, signature);
       Stream<Column> data =
@@ -142,22 +152,63 @@ public final class TypedReading implements FileReader.Reading {
           Stream.of(
               PlannedFiles.fileIndex().as(Columns.FILE),
               format.line().cast(DataTypes.LongType).as(Columns.LINE));
-      return (asked.equals(own) ? rows : PlannedFiles.load(reader.schema(asked), files))
+      return (asked.equals(own) ? rows : PlannedFiles.load(reader.schema(asked), files, view))
           .select(Stream.concat(data, place).toArray(Column[]::new));
     } catch (Exception e) {
       throw PlannedFiles.blame(e).orElseGet(() -> BadFileException.of(files.get(0).uri(), e));
     }
   }
 
-  private Dataset<Row> conform(Dataset<Row> rows, InputFile file, Map<String, InputFile> unread) {
-    StructType own = Columns.data(rows.schema());
-    Conforming conforming = new Conforming(own, declared == null ? own : declared, style);
-    List<String> left = conforming.unread();
-    if (left.size() == own.size() && !own.isEmpty()) {
-      throw new BadFileException(
-          file.uri(), "it has none of the declared columns, but " + left + ". Check schema");
+  /** Only the columns that the source reads, so that no other can fail the file or reject a row. */
+  private Dataset<Row> decode(
+      Dataset<Row> rows, String signature, InputFile file, Map<String, InputFile> unread) {
+    StructType shown = Columns.data(rows.schema());
+    List<String> own = Arrays.stream(shown.fieldNames()).map(FileView::ownName).toList();
+    Map<Integer, StructField> targets = targets(own, file);
+    List<Column> columns = new ArrayList<>();
+    List<Column> problems = new ArrayList<>(List.of(Problem.none()));
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (int i = 0; i < shown.size(); i++) {
+      String name = own.get(i);
+      if (declared != null && !targets.containsKey(i)) {
+        unread.putIfAbsent(name, file);
+      } else if (!names.add(name)) {
+        throw new BadFileException(
+            file.uri(),
+            "it has two columns called \"%s\" that differ only in letter case, which Spark's columns cannot. Declare a schema that has one of them"
+                .formatted(name));
+      } else {
+        Conversion decoded = format.decode(signature, shown, i, targets.get(i));
+        columns.add(decoded.value().as(name));
+        problems.add(decoded.problems());
+      }
     }
-    left.forEach(column -> unread.putIfAbsent(column, file));
-    return conforming.apply(rows, Problem.none(), why -> new BadFileException(file.uri(), why));
+    columns.addAll(
+        List.of(
+            col(Columns.FILE),
+            col(Columns.LINE),
+            concat(problems.toArray(Column[]::new)).as(Columns.PROBLEMS)));
+    return rows.select(columns.toArray(Column[]::new));
+  }
+
+  /** The declared column that each of a file's columns is read into, by the latter's index. */
+  private Map<Integer, StructField> targets(List<String> own, InputFile file) {
+    StructField[] wanted = requireNonNullElse(declared, new StructType()).fields();
+    int[] bound = new ColumnNames(own).bind(Arrays.stream(wanted).map(StructField::name).toList());
+    Map<Integer, StructField> targets = new HashMap<>();
+    IntStream.range(0, bound.length)
+        .filter(i -> bound[i] >= 0)
+        .forEach(i -> targets.put(bound[i], wanted[i]));
+    if (declared != null && targets.isEmpty() && !own.isEmpty()) {
+      throw new BadFileException(
+          file.uri(), "it has none of the declared columns, but " + own + ". Check schema");
+    }
+    return targets;
+  }
+
+  private Dataset<Row> conform(Dataset<Row> rows, InputFile file) {
+    StructType own = Columns.data(rows.schema());
+    return new Conforming(own, requireNonNullElse(declared, own), style)
+        .apply(rows, col(Columns.PROBLEMS), why -> new BadFileException(file.uri(), why));
   }
 }

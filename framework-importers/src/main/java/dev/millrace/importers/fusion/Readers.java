@@ -59,7 +59,7 @@ final class Readers {
         .keep("delimiter", "quote", "escape", "charset", "schema", "timeZone", "comment");
     step.conf().get("delimiter").filter("\\t"::equals).ifPresent(it -> step.set("delimiter", "\t"));
     table(step)
-        .needless("multiLine", "a quoted field may always span lines")
+        .needless("multiLine", "a quoted field may span lines by default")
         .needless("maxColumns", "the limit is always 10,000 columns")
         .needless(
             "maxCharsPerColumn",

@@ -1,5 +1,6 @@
 package dev.millrace.readers.chars;
 
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.InferredParser;
 import dev.millrace.validation.Misfit;
 import dev.millrace.validation.Problem;
@@ -62,7 +63,8 @@ public final class Cells {
       if (types[i] instanceof StringType || types[i] instanceof NullType) {
         strings[i] = new Utf8Buffer();
       } else {
-        ValueParser parser = ValueParser.ofTrimmed(types[i], style.values()).orElseThrow();
+        TextStyle ofColumn = style.values().withDateOrder(DateOrder.of(schema.fields()[i]));
+        ValueParser parser = ValueParser.ofTrimmed(types[i], ofColumn).orElseThrow();
         parsers[i] =
             style.inferred() ? new InferredParser(types[i], parser, style.values()) : parser;
       }

@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -17,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What formats with a header demand of it. Each refusal is a {@link BadFileException}. */
 public record Headers(InputFile file, TextStyle style) {
-  private static final Pattern NUMBER_OR_DATE = Pattern.compile("\\s*-?[0-9][0-9.,:/ -]*");
-
   /** The declared columns that the file itself must have: those that no folder gives. */
   public List<String> ownColumns(StructType declared) {
     return Arrays.stream(declared.fieldNames()).filter(name -> !file.hasInFolder(name)).toList();
@@ -55,7 +52,7 @@ public record Headers(InputFile file, TextStyle style) {
     }
   }
 
-  /** Refuses if most rows are wider than the first, which is then a title. */
+  /** Refuses if most rows are wider than the first, which may then be a title. */
   public void requireNoTitle(List<SampleRow> rows, String otherwise) {
     int names = rows.get(0).filled();
     long wider = rows.stream().filter(row -> row.filled() > names).count();
@@ -68,7 +65,7 @@ public record Headers(InputFile file, TextStyle style) {
 
   /** Refuses a first row that may as well be data. */
   public void requireOnlyNames(SampleRow first) {
-    if (first.fields().stream().anyMatch(NUMBER_OR_DATE.asMatchPredicate())) {
+    if (first.hasNumberOrDate()) {
       throw refusal(
           "line %s has a number or a date, so it could be the header or a row. Set header to true or false"
               .formatted(first.number()));

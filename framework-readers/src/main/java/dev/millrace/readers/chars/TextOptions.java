@@ -3,6 +3,7 @@ package dev.millrace.readers.chars;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.TextStyle;
 import dev.millrace.validation.ValueParser;
 import java.nio.charset.Charset;
@@ -92,7 +93,8 @@ public final class TextOptions {
         settings.find(TIME_ZONE).orElse(zone),
         decimal.orElse(null),
         grouping.orElse(null),
-        false);
+        false,
+        DateOrder.UNKNOWN);
   }
 
   /** Records a problem for each declared column whose type a field of text cannot hold. */

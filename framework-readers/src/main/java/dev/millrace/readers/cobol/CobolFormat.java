@@ -1,15 +1,21 @@
 package dev.millrace.readers.cobol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.millrace.readers.chars.Splitter;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -68,12 +74,22 @@ record CobolFormat(
   }
 
   @Override
-  public Layout survey(Storage storage, InputFile file, long splitSize) {
-    if (!framing.isFixed() || isSelfSized() || storage.isCompressed(file.path())) {
-      return new CobolLayout(this, List.of(Split.whole(file)));
+  public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
+    LineEnds ends =
+        framing.isFixed()
+            ? LineEnds.of(storage, file, framing.length(), isAsciiText())
+            : LineEnds.NONE;
+    if (ends == LineEnds.LINES) {
+      return new CobolLayout(
+          this, ends, Splitter.byLines(storage, file, ISO_8859_1.name(), 1, splitSize));
     }
-    int length = framing.length();
-    if (file.size() % length != 0) {
+    if (!framing.isFixed() || isSelfSized() || storage.isCompressed(file.path())) {
+      return new CobolLayout(
+          this, isSelfSized() ? LineEnds.NONE : ends, List.of(Split.whole(file)));
+    }
+    int length = framing.length() + ends.bytes().length();
+    long rest = file.size() % length;
+    if (rest != 0 && rest != framing.length()) {
       throw new BadFileException(
           file.uri(),
           "its %s are no whole number of records of %s. Check recordFormat, recordLength, occursLayout, binaryFormat and the copybook"
@@ -82,13 +98,23 @@ record CobolFormat(
     long step = (splitSize / length + 1) * length;
     return new CobolLayout(
         this,
+        ends,
         LongStream.iterate(0, start -> start < file.size(), start -> start + step)
             .mapToObj(
                 start -> new Split(start, Math.min(file.size(), start + step), start / length + 1))
             .toList());
   }
 
-  private record CobolLayout(CobolFormat format, List<Split> splits) implements Layout {
+  private boolean isAsciiText() {
+    return Arrays.equals(
+            "0 \n".getBytes(Charset.forName(shape.style().codePage())), "0 \n".getBytes(ISO_8859_1))
+        && record
+            .all()
+            .noneMatch(item -> item instanceof Item.Field field && field.usage() != Usage.DISPLAY);
+  }
+
+  private record CobolLayout(CobolFormat format, LineEnds ends, List<Split> splits)
+      implements Layout {
     @Override
     public StructType columns() {
       return format.knownColumns();
@@ -99,7 +125,8 @@ record CobolFormat(
         throws IOException {
       return new CobolRecords(
           format,
-          new RecordBytes(format.framing(), file.uri(), split.open(storage, file), split.line()));
+          new RecordBytes(
+              format.framing(), ends, file.uri(), split.open(storage, file), split.line()));
     }
   }
 }

@@ -31,7 +31,7 @@ final class CobolRecords implements RecordReader {
     this.decoder = new Decoder(format, values);
     this.names = format.knownColumns().fieldNames();
     this.row = new Object[names.length];
-    this.selfSized = format.isSelfSized();
+    this.selfSized = format.isSelfSized() && !in.hasLines();
     this.tableMoves =
         format
             .record()
@@ -101,7 +101,9 @@ final class CobolRecords implements RecordReader {
    */
   private void checkRest(Cursor cursor) {
     int end = format.framing().isFixed() ? format.record().size() : in.length();
-    if (!values.isPadding(in.bytes(), cursor.at, end)) {
+    if (in.hasLines() && !values.isPadding(in.bytes(), format.framing().length(), in.length())) {
+      cursor.lose("is a line that is longer than the record; check copybook, or set recordLength");
+    } else if (!values.isPadding(in.bytes(), cursor.at, end)) {
       cursor.lose("has data after its last field; check copybook, recordFormat and occursLayout");
     } else if (tableMoves
         && cursor.unusedHoldData

@@ -1,18 +1,25 @@
 package dev.millrace.readers.cobol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.millrace.spi.BadFileException;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.util.Arrays;
 import org.apache.commons.io.IOUtils;
 
 /** The bytes of one record after another. Where the next one's start is unknown, the file fails. */
 final class RecordBytes implements Closeable {
   private static final int BUFFER = 1 << 16;
 
+  /** DOS programs end a text file with this byte. */
+  private static final int END_OF_FILE = 0x1A;
+
   private final Framing framing;
+  private final LineEnds ends;
   private final URI file;
   private final InputStream in;
   private final byte[] word = new byte[Framing.WORD];
@@ -21,7 +28,8 @@ final class RecordBytes implements Closeable {
   private int length;
   private int leftInBlock;
 
-  RecordBytes(Framing framing, URI file, InputStream in, long firstNumber) {
+  RecordBytes(Framing framing, LineEnds ends, URI file, InputStream in, long firstNumber) {
+    this.ends = ends;
     this.framing = framing;
     this.file = file;
     this.in = new BufferedInputStream(in, BUFFER);
@@ -32,15 +40,65 @@ final class RecordBytes implements Closeable {
   /** Reads a whole record. False at the end. */
   boolean next() throws IOException {
     number++;
-    if (framing.isFixed()) {
-      length = IOUtils.read(in, bytes);
-      if (length > 0 && length < bytes.length) {
-        throw refusal(
-            "has %s of its %s bytes. Check recordFormat, recordLength, occursLayout and the copybook"
-                .formatted(length, bytes.length));
-      }
-      return length > 0;
+    return ends == LineEnds.LINES ? nextLine() : framing.isFixed() ? nextFixed() : nextVariable();
+  }
+
+  /** Whether each record is a line of text. It is padded with spaces, and may be too long. */
+  boolean hasLines() {
+    return ends == LineEnds.LINES;
+  }
+
+  private boolean nextLine() throws IOException {
+    int next = readLine();
+    while (next >= 0 && length == 0) {
+      number++;
+      next = readLine();
     }
+    if (length == 0 || (next < 0 && length == 1 && bytes[0] == END_OF_FILE)) {
+      return false;
+    }
+    Arrays.fill(bytes, Math.min(length, framing.length()), framing.length(), (byte) ' ');
+    length = Math.max(length, framing.length());
+    return true;
+  }
+
+  /** Gives the byte that has ended the line, or -1 at the end of the file. */
+  private int readLine() throws IOException {
+    length = 0;
+    int next = in.read();
+    for (; next >= 0 && next != '\n' && next != '\r'; next = in.read()) {
+      if (length == Item.MAX_SIZE) {
+        throw refusal(
+            "is longer than the limit of 16 MB. Check that the file has one record on each line");
+      }
+      bytes = length < bytes.length ? bytes : Arrays.copyOf(bytes, 2 * length);
+      bytes[length++] = (byte) next;
+    }
+    in.mark(1);
+    if (next == '\r' && in.read() != '\n') {
+      in.reset();
+    }
+    return next;
+  }
+
+  private boolean nextFixed() throws IOException {
+    length = IOUtils.read(in, bytes);
+    if (length > 0 && length < bytes.length) {
+      throw refusal(
+          "has %s of its %s bytes. Check recordFormat, recordLength, occursLayout and the copybook"
+              .formatted(length, bytes.length));
+    }
+    if (ends != LineEnds.NONE) {
+      String end = new String(in.readNBytes(ends.bytes().length()), ISO_8859_1);
+      if (!end.isEmpty() && !end.equals(ends.bytes())) {
+        throw refusal(
+            "is not followed by a line break, as the first records are. Check the copybook");
+      }
+    }
+    return length > 0;
+  }
+
+  private boolean nextVariable() throws IOException {
     if (framing.kind() == Framing.Kind.VB && leftInBlock == 0) {
       leftInBlock = descriptor(true);
     }

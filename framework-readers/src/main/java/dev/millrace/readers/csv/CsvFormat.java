@@ -7,10 +7,12 @@ import dev.millrace.readers.chars.LineWindow;
 import dev.millrace.readers.chars.SampleRow;
 import dev.millrace.readers.chars.Splitter;
 import dev.millrace.readers.chars.TextInput;
+import dev.millrace.readers.chars.TitleLines;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.validation.ColumnNames;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
@@ -34,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  * A source's settings for delimited text.
  *
  * @param dialects one for each delimiter that a file may have; the first is the default
+ * @param multiLine whether a value may have line breaks; null for yes, unless its lines look like
+ *     rows
  * @param trimIsSet whether the config says if fields are padded, or the header is to tell
  */
 record CsvFormat(
@@ -46,6 +50,7 @@ record CsvFormat(
     boolean infersTypes,
     @Nullable Integer minimumColumn,
     ExtraFields extraFields,
+    @Nullable Boolean multiLine,
     boolean trimIsSet,
     TextStyle style,
     List<String> nullValues)
@@ -75,23 +80,13 @@ record CsvFormat(
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     List<Sample> samples = samples(storage, file);
     if (samples.isEmpty()) {
-      return new CsvLayout(this, dialects.get(0), List.of(), 0, 1, false, List.of());
+      return new CsvLayout(
+          this, dialects.get(0), List.of(), 0, 1, false, true, List.of(), List.of());
     }
     Headers headers = new Headers(file, style);
     HeaderSearch.Found found = new HeaderSearch(this, headers, samples).find();
     SampleRow line = found.line();
-    if (line.fields().size() > TextInput.MAX_COLUMNS) {
-      throw TextInput.tooWide(file.uri());
-    }
-    if (header
-        && found.sample().cut()
-        && found.sample().records().size() == 1
-        && line.filled() > 0
-        && String.join("", line.fields()).length() >= HEAD / 2) {
-      throw new BadFileException(
-          file.uri(),
-          "its header is longer than the limit of half a million characters. Check format");
-    }
+    requireWithinLimits(file, found);
     Dialect dialect = found.sample().dialect();
     List<String> names = header ? headers.names(line, declared) : positions(headers, line);
     // "id, name, amount" shows that the spaces after the delimiters are layout.
@@ -119,10 +114,33 @@ record CsvFormat(
             firstLine,
             splitSize);
 
-    boolean decimalComma =
-        dialect.suggestsDecimalComma()
-            || showDecimalComma(found.sample().after(found.header()), names, dialect);
-    return new CsvLayout(this, dialect, names, width, firstLine, decimalComma, splits);
+    List<SampleRow> rows = found.sample().after(found.header());
+    return new CsvLayout(
+        this,
+        dialect,
+        names,
+        width,
+        firstLine,
+        dialect.suggestsDecimalComma() || showDecimalComma(rows, names, dialect),
+        SampleRow.haveIsoDates(rows),
+        declared == null ? TitleLines.notes(found.sample().records(), found.header()) : List.of(),
+        splits);
+  }
+
+  private void requireWithinLimits(InputFile file, HeaderSearch.Found found) {
+    SampleRow line = found.line();
+    if (line.fields().size() > TextInput.MAX_COLUMNS) {
+      throw TextInput.tooWide(file.uri());
+    }
+    if (header
+        && found.sample().cut()
+        && found.sample().records().size() == 1
+        && line.filled() > 0
+        && String.join("", line.fields()).length() >= HEAD / 2) {
+      throw new BadFileException(
+          file.uri(),
+          "its header is longer than the limit of half a million characters. Check format");
+    }
   }
 
   private Splitter.Parser parser(Storage storage, InputFile file, Dialect dialect) {

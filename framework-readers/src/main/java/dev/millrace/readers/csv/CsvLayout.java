@@ -12,6 +12,7 @@ import dev.millrace.validation.Columns;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -22,6 +23,7 @@ import org.apache.spark.sql.types.StructType;
  * @param firstLine the line of its first row
  * @param decimalComma whether its authors may write a decimal comma, and so a point between
  *     thousands
+ * @param isoDates whether its first rows have dates, all with the year first
  */
 record CsvLayout(
     CsvFormat format,
@@ -30,6 +32,8 @@ record CsvLayout(
     int width,
     long firstLine,
     boolean decimalComma,
+    boolean isoDates,
+    List<String> notes,
     List<RecordFormat.Split> splits)
     implements RecordFormat.Layout {
 
@@ -48,7 +52,7 @@ record CsvLayout(
 
     return new CsvRecords(
         this,
-        new CsvScanner(dialect, window, Math.max(firstLine, split.line())),
+        scanner(window, Math.max(firstLine, split.line())),
         new Binding(List.of(schema.fieldNames()), names),
         cells(schema));
   }
@@ -56,6 +60,16 @@ record CsvLayout(
   @Override
   public TextStyle style(TextStyle ofSource) {
     return decimalComma ? ofSource.wherePointMayGroup() : ofSource;
+  }
+
+  @Override
+  public Optional<Boolean> startsWithIsoDates() {
+    return Optional.of(isoDates);
+  }
+
+  CsvScanner scanner(LineWindow window, long line) {
+    return new CsvScanner(
+        dialect, window, line, new MergedRows(dialect, width, format.multiLine()));
   }
 
   Cells cells(StructType schema) {

@@ -40,11 +40,18 @@ public final class CsvMessages extends TextMessages {
     Dialect dialect = format.dialects().get(0);
     CsvLayout layout =
         new CsvLayout(
-            format, dialect, names, names.size(), 1, dialect.suggestsDecimalComma(), List.of());
+            format,
+            dialect,
+            names,
+            names.size(),
+            1,
+            dialect.suggestsDecimalComma(),
+            true,
+            List.of(),
+            List.of());
     Binding binding = new Binding(names, names);
     Cells cells = layout.cells(schema);
-    return text ->
-        new CsvRecords(layout, new CsvScanner(dialect, LineWindow.of(text), 1), binding, cells);
+    return text -> new CsvRecords(layout, layout.scanner(LineWindow.of(text), 1), binding, cells);
   }
 
   @Override

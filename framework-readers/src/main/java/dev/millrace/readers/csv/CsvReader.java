@@ -31,6 +31,11 @@ public final class CsvReader implements FileReader {
   private static final Option<Character> ESCAPE =
       Option.string("escape", "What precedes a quote inside a field; by default it is doubled.")
           .map(TextOptions::character);
+  private static final Option<Boolean> MULTI_LINE =
+      Option.bool(
+          "multiLine",
+          "Whether a quoted value may have line breaks; by default it may, unless its lines look"
+              + " like rows.");
   private static final Option<CsvFormat.ExtraFields> EXTRA_FIELDS =
       Option.choice(
               "extraFields",
@@ -51,6 +56,7 @@ public final class CsvReader implements FileReader {
                 DELIMITER,
                 QUOTE,
                 ESCAPE,
+                MULTI_LINE,
                 TextOptions.HEADER,
                 TextOptions.MINIMUM_COLUMN,
                 EXTRA_FIELDS,
@@ -110,6 +116,7 @@ public final class CsvReader implements FileReader {
         settings.get(TextOptions.INFER_SCHEMA) && schema == null,
         settings.find(TextOptions.MINIMUM_COLUMN).orElse(null),
         settings.get(EXTRA_FIELDS),
+        settings.find(MULTI_LINE).orElse(null),
         settings.find(TextOptions.TRIM).isPresent(),
         TextOptions.style(settings, zone),
         settings.get(TextOptions.NULL_VALUE));

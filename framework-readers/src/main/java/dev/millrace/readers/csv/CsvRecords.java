@@ -42,9 +42,9 @@ final class CsvRecords extends CellRecords {
     } while (named > 1 && fields.count() == 1 && !scanner.isBroken() && fields.isBlankRow());
     cells.begin(fields.text());
     int count = fields.count();
-    if (scanner.isBroken()) {
-      cells.malformed(
-          "has a quote that is not closed, or text after a closing quote; check quote and escape");
+    String fault = scanner.fault();
+    if (fault != null) {
+      cells.malformed(fault);
     } else if (count < least) {
       cells.malformed(
           "has %s, not %s; %s"

@@ -24,15 +24,26 @@ final class CsvScanner implements Closeable {
   /** Each line of a file may open a quote that runs to its end, which would take for ever. */
   private static final long MAX_READ_IN_VAIN = 4L * TextInput.MAX_RECORD;
 
+  private static final String UNPAIRED =
+      "has a quote that is not closed, or text after a closing quote; check quote and escape";
+
   private final Dialect dialect;
   private final LineWindow window;
   private final Fields fields;
+  private final MergedRows mergedRows;
   private @Nullable Iterator<Fields> records;
   private long nextLine;
-  private boolean broken;
+  private @Nullable String fault;
+  private long mergedThrough;
   private long readInVain;
 
+  /** A scanner that takes each record as it is quoted. */
   CsvScanner(Dialect dialect, LineWindow window, long firstLine) {
+    this(dialect, window, firstLine, MergedRows.never(dialect));
+  }
+
+  CsvScanner(Dialect dialect, LineWindow window, long firstLine, MergedRows mergedRows) {
+    this.mergedRows = mergedRows;
     this.dialect = dialect;
     this.window = window;
     this.fields = new Fields(dialect, window);
@@ -44,11 +55,19 @@ final class CsvScanner implements Closeable {
       records = startAt(nextLine);
     }
     try {
-      broken = false;
+      fault = null;
       if (!records.hasNext()) {
         return false;
       }
       records.next();
+      // The merged lines are read one by one, and the next record starts where it would have. So a
+      // split of the file can start at any record, whether or not it is several rows.
+      if (fields.line() <= mergedThrough && fields.lines() > 1) {
+        rejectFirstLine(UNPAIRED);
+      } else if (mergedRows.areIn(fields)) {
+        mergedThrough = fields.line() + fields.lines() - 1;
+        rejectFirstLine(mergedRows.reason());
+      }
     } catch (CsvParseException e) {
       if (!(Failures.innermost(e) instanceof CsvParseException)) {
         throw e;
@@ -60,16 +79,19 @@ final class CsvScanner implements Closeable {
             "the quotes of many lines up to line %s do not pair up. Fix the file, or set quote or escape"
                 .formatted(fields.line()));
       }
-      broken = true;
-      nextLine = fields.line() + 1;
-      records = null;
+      rejectFirstLine(UNPAIRED);
     }
     return true;
   }
 
+  /** Why the record has no fields, if its quotes do not pair up. */
+  @Nullable String fault() {
+    return fault;
+  }
+
   /** Whether the record's quotes do not pair up, so that it has no fields. */
   boolean isBroken() {
-    return broken;
+    return fault != null;
   }
 
   Fields fields() {
@@ -77,7 +99,7 @@ final class CsvScanner implements Closeable {
   }
 
   int lines() {
-    return broken ? 1 : fields.lines();
+    return isBroken() ? 1 : fields.lines();
   }
 
   String raw() throws IOException {
@@ -87,6 +109,12 @@ final class CsvScanner implements Closeable {
   @Override
   public void close() throws IOException {
     window.close();
+  }
+
+  private void rejectFirstLine(String why) {
+    fault = why;
+    nextLine = fields.line() + 1;
+    records = null;
   }
 
   private Iterator<Fields> startAt(long line) throws IOException {

@@ -17,6 +17,7 @@ final class Fields extends CsvCallbackHandler<Fields> {
   private int[] ends = new int[16];
   private boolean[] quoted = new boolean[16];
   private int count;
+  private boolean anyQuoted;
   private long linesBefore;
   private long line;
 
@@ -87,10 +88,14 @@ final class Fields extends CsvCallbackHandler<Fields> {
   /** How many lines the record spans. */
   int lines() {
     int lines = 1;
-    for (int field = 0; field < kept(); field++) {
-      for (int i = start(field); quoted[field] && i < end(field); i++) {
-        boolean afterReturn = i > start(field) && text[i - 1] == '\r';
-        lines += text[i] == '\r' || (text[i] == '\n' && !afterReturn) ? 1 : 0;
+    for (int field = 0; anyQuoted && field < kept(); field++) {
+      int start = start(field);
+      int end = quoted[field] ? ends[field] : start;
+      for (int i = start; i < end; i++) {
+        char c = text[i];
+        if (c <= '\r' && (c == '\r' || (c == '\n' && (i == start || text[i - 1] != '\r')))) {
+          lines++;
+        }
       }
     }
     return lines;
@@ -100,6 +105,7 @@ final class Fields extends CsvCallbackHandler<Fields> {
   protected void beginRecord(long startingLineNumber) {
     line = linesBefore + startingLineNumber;
     count = 0;
+    anyQuoted = false;
     window.keepFrom(line);
   }
 
@@ -120,6 +126,7 @@ final class Fields extends CsvCallbackHandler<Fields> {
     System.arraycopy(buffer, offset, text, start, length);
     ends[field] = start + length;
     quoted[field] = wasQuoted;
+    anyQuoted |= wasQuoted;
     if (dialect.escape() != null) {
       Unescaping.restore(text, start, start + length, dialect.quote());
     }

@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.millrace.readers.chars.Headers;
 import dev.millrace.readers.chars.SampleRow;
+import dev.millrace.readers.chars.TitleLines;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.apache.spark.sql.types.StructType;
 
@@ -41,7 +44,7 @@ final class HeaderSearch {
     if (!format.header()) {
       return new Found(best(sample -> rowsOfWidth(sample.records(), expectedWidth(sample))), -1);
     }
-    return declared == null ? firstRecord() : recordWith(declared);
+    return declared == null ? withoutSchema() : recordWith(declared);
   }
 
   /** With a schema, the header is the first record that has its columns; titles may precede it. */
@@ -72,23 +75,39 @@ final class HeaderSearch {
     return nearest;
   }
 
-  /** Without a schema nothing tells a title from a header, so the first record must be one. */
-  private Found firstRecord() {
-    Sample sample =
-        best(
-            it ->
-                it.records().get(0).fields().size() < 2
-                    ? 0
-                    : 1 + rowsOfWidth(it.after(0), it.records().get(0).fields().size()));
+  /** Without a schema, the header is the first record that is not clearly a title. */
+  private Found withoutSchema() {
+    Map<Sample, Integer> titles = new HashMap<>();
+    samples.forEach(
+        sample ->
+            titles.put(sample, new TitleLines(sample.records(), format.headerIsSet()).count()));
+    // A delimiter that suits the first line is not given up for one that occurs inside the values.
+    boolean anyFits = samples.stream().anyMatch(this::fitsFirstRecord);
+    Sample sample = best(it -> rowsUnder(it, anyFits ? 0 : titles.getOrDefault(it, 0)));
+    int header = titles.getOrDefault(sample, 0);
+    return header > 0 ? new Found(sample, header) : firstRecord(sample);
+  }
+
+  /** How well a delimiter suits a header and the rows below it. */
+  private int rowsUnder(Sample sample, int header) {
+    int width = sample.records().get(header).fields().size();
+    return width < 2 ? 0 : 1 + rowsOfWidth(sample.after(header), width);
+  }
+
+  private boolean fitsFirstRecord(Sample sample) {
+    SampleRow first = sample.records().get(0);
+    return first.filled() > 1
+        && rowsOfWidth(sample.after(0), first.fields().size()) * 2 > sample.after(0).size();
+  }
+
+  private Found firstRecord(Sample sample) {
     SampleRow first = sample.records().get(0);
     if (first.filled() == 0) {
       throw headers.refusal(
           "its header at line %s has no names, or a quote that is not closed. Fix it, or set skipLines"
               .formatted(first.number()));
     }
-    boolean fits =
-        rowsOfWidth(sample.after(0), first.fields().size()) * 2 > sample.after(0).size()
-            && first.filled() > 1;
+    boolean fits = fitsFirstRecord(sample);
     for (Sample other :
         fits || format.extraFields() == CsvFormat.ExtraFields.IGNORE
             ? List.<Sample>of()

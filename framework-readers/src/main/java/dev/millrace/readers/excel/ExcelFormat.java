@@ -5,15 +5,19 @@ import dev.millrace.readers.chars.Cells;
 import dev.millrace.readers.chars.Headers;
 import dev.millrace.readers.chars.SampleRow;
 import dev.millrace.readers.chars.TextInput;
+import dev.millrace.readers.chars.TitleLines;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
+import dev.millrace.support.Words;
+import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.Columns;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's settings for workbooks.
  *
- * @param sheet null for the first
+ * @param sheet null for the first that is visible
  */
 record ExcelFormat(
     @Nullable String sheet,
@@ -37,9 +41,21 @@ record ExcelFormat(
    * One workbook, as its survey found it.
    *
    * @param names the column that each cell of a row holds
+   * @param isoDates whether its first rows have dates, none of which is text with the year last
    */
-  record SheetLayout(ExcelFormat format, List<String> names, long firstRow, List<Split> splits)
+  record SheetLayout(
+      ExcelFormat format,
+      List<String> names,
+      long firstRow,
+      List<String> notes,
+      boolean isoDates,
+      List<Split> splits)
       implements Layout {
+    @Override
+    public Optional<Boolean> startsWithIsoDates() {
+      return Optional.of(isoDates);
+    }
+
     @Override
     public StructType columns() {
       return Columns.strings(names);
@@ -56,18 +72,36 @@ record ExcelFormat(
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     List<SampleRow> sample = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
     try (SheetRows rows = new SheetRows(storage, file, sheet, area)) {
+      List<String> others = sheet == null ? rows.otherSheetsWithData() : List.of();
+      if (!others.isEmpty()) {
+        notes.add(
+            "only the sheet \"%s\" is read, and there is also data in %s; set sheet to choose one"
+                .formatted(rows.sheetName(), Words.some(others)));
+      }
       while (sample.size() <= SAMPLE && rows.next()) {
         sample.add(new SampleRow(rows.number(), rows.number() + 1, rows.texts()));
       }
     }
+    try {
+      return layoutOf(file, sample, notes);
+    } catch (BadFileException e) {
+      // The table may be on another sheet.
+      throw notes.isEmpty()
+          ? e
+          : new BadFileException(file.uri(), e.getMessage() + ". Note that " + notes.get(0));
+    }
+  }
+
+  private Layout layoutOf(InputFile file, List<SampleRow> sample, List<String> notes) {
     if (sample.isEmpty() && header) {
       throw new BadFileException(
           file.uri(),
           "it has nothing, not even a header, where it is read. Check sheet, range and skipLines");
     }
     if (sample.isEmpty()) {
-      return new SheetLayout(this, List.of(), 1, List.of());
+      return new SheetLayout(this, List.of(), 1, notes, true, List.of());
     }
     Headers headers = new Headers(file, style());
     int index = header ? headerIn(sample, headers) : -1;
@@ -84,13 +118,25 @@ record ExcelFormat(
     while (declared == null && names.size() < width) {
       names.add("_c" + names.size());
     }
+    if (declared == null) {
+      notes.addAll(TitleLines.notes(sample, index));
+    }
     return new SheetLayout(
-        this, names, header ? sample.get(index).next() : 1, List.of(Split.whole(file)));
+        this,
+        names,
+        header ? sample.get(index).next() : 1,
+        notes,
+        SampleRow.haveIsoDates(sample.subList(index + 1, sample.size())),
+        List.of(Split.whole(file)));
   }
 
   private int headerIn(List<SampleRow> sample, Headers headers) {
     StructType schema = declared;
     if (schema == null) {
+      int titles = new TitleLines(sample, headerIsSet).count();
+      if (titles > 0) {
+        return titles;
+      }
       headers.requireNoTitle(sample, "name each column, or set range");
       if (!headerIsSet) {
         headers.requireOnlyNames(sample.get(0));

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads one sheet of each workbook. It loads no class of POI's until that is known to be there. */
 public final class ExcelReader implements FileReader {
   private static final Option<String> SHEET =
-      Option.string("sheet", "The sheet's name, or its number from 1; by default the first.");
+      Option.string(
+          "sheet", "The sheet's name, or its number from 1; by default the first that is visible.");
   private static final Option<Area> RANGE =
       Option.string("range", "The cells to read, header included, as in \"B3:F100\" or B3.")
           .map(Area::parse);

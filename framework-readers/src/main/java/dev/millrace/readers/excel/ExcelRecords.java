@@ -36,7 +36,7 @@ final class ExcelRecords extends CellRecords {
   }
 
   @Override
-  public boolean next() {
+  public boolean next() throws IOException {
     do {
       if (!rows.next()) {
         return false;
@@ -67,6 +67,11 @@ final class ExcelRecords extends CellRecords {
   @Override
   public boolean isCanonical(int column) {
     return valueOf(column).typed();
+  }
+
+  @Override
+  public boolean isStoredAsText(int column) {
+    return !valueOf(column).typed();
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.millrace.readers.excel;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
@@ -11,13 +9,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.poi.ss.usermodel.Cell;
-import org.apache.poi.ss.usermodel.Row;
-import org.apache.poi.ss.usermodel.Sheet;
-import org.apache.poi.ss.usermodel.Workbook;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,39 +19,41 @@ import org.jspecify.annotations.Nullable;
  * place.
  */
 final class SheetRows implements Closeable {
+  private static final int MAX_COLUMNS_OF_EXCEL = 1 << 14;
+
   private final Workbook book;
+  private final int sheet;
   private final Area area;
-  private final boolean from1904;
-  private final Iterator<Row> rows;
+  private final Workbook.Rows rows;
   private final List<StoredValue> values = new ArrayList<>();
   private long number;
 
-  /** The sheet is a name, a number from 1, or null for the first. */
+  /** The sheet is a name, a number from 1, or null for the first that is visible. */
   SheetRows(Storage storage, InputFile file, @Nullable String sheet, Area area) throws IOException {
-    this.book = Workbooks.open(storage, file);
+    this.book = Workbook.open(storage, file);
     this.area = area;
     try {
-      this.from1904 = Workbooks.countsFrom1904(book);
-      this.rows = find(book, sheet, file).rowIterator();
-    } catch (RuntimeException e) {
+      this.sheet = sheet == null ? firstVisible(book.sheets()) : find(book.sheets(), sheet, file);
+      this.rows = book.rows(this.sheet);
+    } catch (IOException | RuntimeException e) {
       book.close();
       throw e;
     }
   }
 
-  boolean next() {
+  boolean next() throws IOException {
     values.clear();
-    while (values.isEmpty() && rows.hasNext()) {
-      Row row = rows.next();
-      if (row.getRowNum() > area.bottom()) {
+    while (values.isEmpty()) {
+      Workbook.Row row = rows.next();
+      if (row == null || row.index() > area.bottom()) {
         return false;
       }
-      number = row.getRowNum() + 1L;
-      if (row.getRowNum() >= area.top()) {
-        row.forEach(this::place);
+      number = row.index() + 1L;
+      if (row.index() >= area.top()) {
+        row.cells().forEach(this::place);
       }
     }
-    return !values.isEmpty();
+    return true;
   }
 
   /** The row's number, as Excel shows it. */
@@ -74,36 +70,67 @@ final class SheetRows implements Closeable {
     return values.stream().map(StoredValue::text).toList();
   }
 
-  @Override
-  public void close() throws IOException {
-    book.close();
+  String sheetName() {
+    return book.sheets().get(sheet).name();
   }
 
-  private void place(Cell cell) {
-    int index = cell.getColumnIndex() - area.left();
-    StoredValue value =
-        index < 0 || cell.getColumnIndex() > area.right()
-            ? StoredValue.BLANK
-            : StoredValue.of(cell, from1904);
-    if (!value.text().isEmpty()) {
-      values.addAll(Collections.nCopies(Math.max(0, index + 1 - values.size()), StoredValue.BLANK));
-      values.set(index, value);
+  /** The workbook's other sheets that have a value, as a message names them. */
+  List<String> otherSheetsWithData() throws IOException {
+    List<String> others = new ArrayList<>();
+    List<Workbook.Sheet> sheets = book.sheets();
+    for (int i = 0; i < sheets.size(); i++) {
+      if (i != sheet && sheets.get(i).hasCells() && hasData(i)) {
+        others.add(
+            "\"" + sheets.get(i).name() + "\"" + (sheets.get(i).visible() ? "" : " (hidden)"));
+      }
+    }
+    return others;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (book) {
+      rows.close();
     }
   }
 
-  private static Sheet find(Workbook book, @Nullable String wanted, InputFile file) {
-    List<String> names =
-        IntStream.range(0, book.getNumberOfSheets()).mapToObj(book::getSheetName).toList();
-    String sheet = requireNonNullElse(wanted, "1");
-    int index = wanted == null ? -1 : new ColumnNames(names).indexOf(sheet);
-    if (index < 0 && sheet.matches("[0-9]{1,4}")) {
-      index = Integer.parseInt(sheet) - 1;
+  private boolean hasData(int other) throws IOException {
+    try (Workbook.Rows all = book.rows(other)) {
+      Workbook.Row row = all.next();
+      while (row != null && row.cells().stream().allMatch(cell -> cell.value().text().isEmpty())) {
+        row = all.next();
+      }
+      return row != null;
+    }
+  }
+
+  private void place(Workbook.Cell cell) {
+    int index = cell.column() - area.left();
+    if (index >= 0 && cell.column() <= area.right() && !cell.value().text().isEmpty()) {
+      Objects.checkIndex(index, MAX_COLUMNS_OF_EXCEL);
+      values.addAll(Collections.nCopies(Math.max(0, index + 1 - values.size()), StoredValue.BLANK));
+      values.set(index, cell.value());
+    }
+  }
+
+  private static int firstVisible(List<Workbook.Sheet> sheets) {
+    return IntStream.range(0, sheets.size())
+        .filter(i -> sheets.get(i).visible() && sheets.get(i).hasCells())
+        .findFirst()
+        .orElse(0);
+  }
+
+  private static int find(List<Workbook.Sheet> sheets, String wanted, InputFile file) {
+    List<String> names = sheets.stream().map(Workbook.Sheet::name).toList();
+    int index = new ColumnNames(names).indexOf(wanted);
+    if (index < 0 && wanted.matches("[0-9]{1,4}")) {
+      index = Integer.parseInt(wanted) - 1;
     }
     if (index < 0 || index >= names.size()) {
       throw new BadFileException(
           file.uri(),
-          "it has no sheet \"%s\", only %s. Correct sheet".formatted(sheet, Words.some(names)));
+          "it has no sheet \"%s\", only %s. Correct sheet".formatted(wanted, Words.some(names)));
     }
-    return book.getSheetAt(index);
+    return index;
   }
 }

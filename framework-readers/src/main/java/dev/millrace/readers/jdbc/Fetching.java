@@ -59,8 +59,8 @@ record Fetching(
       TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close(session));
       session.beginReading(snapshot);
       List<String> names = new ArrayList<>();
-      for (String name : fields.fieldNames()) {
-        names.add(session.quote(name));
+      for (int i = 0; i < kinds.size(); i++) {
+        names.add(kinds.get(i).select(session.quote(fields.fieldNames()[i])));
       }
       PreparedStatement query =
           session.prepare(

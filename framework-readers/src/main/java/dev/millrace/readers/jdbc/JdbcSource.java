@@ -6,6 +6,7 @@ import dev.millrace.spi.Site;
 import dev.millrace.spi.TableSource;
 import dev.millrace.support.jdbc.JdbcSettings;
 import dev.millrace.support.jdbc.TableName;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -80,6 +81,7 @@ public final class JdbcSource implements TableSource {
             Division.read(settings, column),
             schema,
             settings.get(FETCH_SIZE),
-            zone.orElse(site.zone())));
+            zone.orElse(site.zone()),
+            name -> false));
   }
 }

@@ -105,7 +105,7 @@ record Selection(
   }
 
   <T> T with(Map<String, String> variables, Errand<T> errand) {
-    Database database = jdbc.at(jdbc.url());
+    Database database = jdbc.at(jdbc.url()).forReading();
     try (Session session = database.connect()) {
       SqlTemplate template = new SqlTemplate(session);
       // A line break ends any comment at the end of the user's SQL.

@@ -3,6 +3,7 @@ package dev.millrace.readers.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.support.jdbc.Session;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -22,8 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** How a column's values are fetched, so that none is changed on the way. */
 enum Stored {
   BOOLEAN,
-  /** MySQL's BOOLEAN, which can hold any small number. */
+  /** A number of MySQL's that is delivered as a boolean. Any but 0 and 1 does not fit. */
   FLAG,
+  /** MySQL's tinyint(1), which is also its BOOLEAN, and which drivers would turn into 0 or 1. */
+  TINY,
+  /** MySQL's YEAR, which its own driver would turn into a date. */
+  YEAR,
+  /** MySQL's FLOAT, which it would send with only six digits. */
+  EXACT_FLOAT,
+  /** Such a number as text. */
+  FLOAT_TEXT,
   INT,
   LONG,
   FLOAT,
@@ -49,11 +58,14 @@ enum Stored {
     String name = column.typeName().toLowerCase(Locale.ROOT);
     boolean mysql = product == Session.Product.MYSQL;
     boolean unsigned = name.contains("unsigned");
-    return switch (name.equals("money") || name.equals("year") ? Types.VARCHAR : column.type()) {
+    if (name.equals("year") || name.equals("money")) {
+      return mysql ? YEAR : TEXT;
+    }
+    return switch (column.type()) {
       case Types.BOOLEAN, Types.BIT -> bit(mysql, column);
       case Types.TINYINT, Types.SMALLINT -> INT;
       case Types.INTEGER, Types.BIGINT -> whole(column, unsigned);
-      case Types.REAL -> FLOAT;
+      case Types.REAL -> mysql ? EXACT_FLOAT : FLOAT;
       case Types.FLOAT, Types.DOUBLE -> DOUBLE;
       case Types.NUMERIC, Types.DECIMAL -> isBounded(column) ? DECIMAL : ANY_NUMBER;
       case Types.DATE -> DATE;
@@ -65,20 +77,40 @@ enum Stored {
     };
   }
 
+  /** How to fetch such a column for a schema that declares it a string. */
+  Stored asText() {
+    return switch (this) {
+      case LOCAL_TIME, UTC_TIME -> LOCAL_TEXT;
+      case EXACT_FLOAT -> FLOAT_TEXT;
+      case BYTES, BOOLEAN, YEAR -> this;
+      default -> TEXT;
+    };
+  }
+
+  /** What to select for a column, so that neither the server nor the driver changes its values. */
+  String select(String quotedName) {
+    return switch (this) {
+      case FLAG, TINY -> quotedName + " + 0";
+      case EXACT_FLOAT, FLOAT_TEXT -> quotedName + " + 0E0";
+      case YEAR -> "CAST(" + quotedName + " AS CHAR)";
+      default -> quotedName;
+    };
+  }
+
   /** The type of what {@link #fetch} gives. */
   DataType fetched(Session.Column column) {
     return switch (this) {
       case BOOLEAN, FLAG -> DataTypes.BooleanType;
-      case INT -> DataTypes.IntegerType;
+      case INT, TINY -> DataTypes.IntegerType;
       case LONG -> DataTypes.LongType;
-      case FLOAT -> DataTypes.FloatType;
+      case FLOAT, EXACT_FLOAT -> DataTypes.FloatType;
       case DOUBLE -> DataTypes.DoubleType;
       case DECIMAL -> DataTypes.createDecimalType(column.precision(), column.scale());
       case DATE -> DataTypes.DateType;
       case LOCAL_TIME -> DataTypes.TimestampNTZType;
       case INSTANT, UTC_TIME -> DataTypes.TimestampType;
       case BYTES -> DataTypes.BinaryType;
-      case ANY_NUMBER, LOCAL_TEXT, TEXT -> DataTypes.StringType;
+      case ANY_NUMBER, LOCAL_TEXT, TEXT, YEAR, FLOAT_TEXT -> DataTypes.StringType;
     };
   }
 
@@ -94,10 +126,19 @@ enum Stored {
     return switch (this) {
       case BOOLEAN -> row.getObject(index, Boolean.class);
       case FLAG -> flag(row.getObject(index, Long.class));
-      case INT -> row.getObject(index) instanceof Number number ? (Object) number.intValue() : null;
+      case INT, TINY ->
+          row.getObject(index) instanceof Number number ? (Object) number.intValue() : null;
       case LONG ->
           row.getObject(index) instanceof Number number ? (Object) number.longValue() : null;
       case FLOAT -> row.getObject(index, Float.class);
+      case EXACT_FLOAT ->
+          row.getObject(index) instanceof Number number ? (Object) number.floatValue() : null;
+      case FLOAT_TEXT ->
+          row.getObject(index) instanceof Number number
+              ? new BigDecimal(Float.toString(number.floatValue()))
+                  .stripTrailingZeros()
+                  .toPlainString()
+              : null;
       case DOUBLE -> row.getObject(index, Double.class);
       case DECIMAL -> row.getBigDecimal(index);
       case DATE -> time(row.getObject(index, LocalDate.class), day -> day);
@@ -107,16 +148,16 @@ enum Stored {
           time(row.getObject(index, LocalDateTime.class), time -> time.toInstant(ZoneOffset.UTC));
       case LOCAL_TEXT -> Session.localTime(row, index);
       case BYTES -> row.getBytes(index);
-      case ANY_NUMBER, TEXT -> row.getString(index);
+      case ANY_NUMBER, TEXT, YEAR -> row.getString(index);
     };
   }
 
   private static Stored bit(boolean mysql, Session.Column column) {
-    if (column.precision() > 1
-        && !column.typeName().toLowerCase(Locale.ROOT).matches("bool.*|tinyint")) {
+    boolean small = column.typeName().toLowerCase(Locale.ROOT).matches("bool.*|tinyint");
+    if (column.precision() > 1 && !small) {
       return mysql ? BYTES : TEXT;
     }
-    return mysql ? FLAG : BOOLEAN;
+    return !mysql ? BOOLEAN : small ? TINY : FLAG;
   }
 
   private static Stored whole(Session.Column column, boolean unsigned) {

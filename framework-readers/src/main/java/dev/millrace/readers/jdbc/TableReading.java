@@ -16,15 +16,16 @@ import dev.millrace.validation.TextStyle;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * One source's table or query.
  *
  * @param declared null if the source has the table's own columns
+ * @param wasBoolean whether earlier runs have delivered a column as a boolean
  */
 record TableReading(
     Selection selection,
@@ -43,8 +45,14 @@ record TableReading(
     Division division,
     @Nullable StructType declared,
     int fetchSize,
-    ZoneId zone)
+    ZoneId zone,
+    Predicate<String> wasBoolean)
     implements TableSource.Connection {
+  @Override
+  public TableSource.Connection keepingBooleans(Predicate<String> earlier) {
+    return new TableReading(selection, rising, division, declared, fetchSize, zone, earlier);
+  }
+
   @Override
   public Place place() {
     return selection.place();
@@ -137,14 +145,17 @@ record TableReading(
   /** What a schema wants as text is taken as the database writes it, so that any value fits. */
   private Stored kindOf(Session session, Session.Column column, @Nullable DataType wanted) {
     Stored kind = Stored.of(session.product(), column);
-    if ((kind == Stored.LOCAL_TIME && wanted instanceof TimestampType)
-        || (EnumSet.of(Stored.LOCAL_TIME, Stored.UTC_TIME).contains(kind)
-            && wanted instanceof StringType)) {
+    if (kind == Stored.LOCAL_TIME && wanted instanceof TimestampType) {
       return Stored.LOCAL_TEXT;
     }
-    boolean viaText =
-        (wanted instanceof StringType && kind != Stored.BYTES && kind != Stored.BOOLEAN)
-            || (kind == Stored.FLAG && wanted instanceof NumericType);
-    return viaText ? Stored.TEXT : kind;
+    if (kind == Stored.TINY) {
+      return wanted instanceof BooleanType || (wanted == null && wasBoolean.test(column.name()))
+          ? Stored.FLAG
+          : kind;
+    }
+    if (kind == Stored.FLAG && (wanted instanceof NumericType || wanted instanceof StringType)) {
+      return Stored.TINY;
+    }
+    return wanted instanceof StringType ? kind.asText() : kind;
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.DateOrder;
 import dev.millrace.validation.Misfit;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
@@ -14,7 +15,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -40,6 +43,7 @@ final class JsonBinder {
   private static final int MAX_UNREAD = 20;
 
   private final TextStyle style;
+  private final KeySpellings keys;
   private final Struct top;
   private final Set<String> unread = new LinkedHashSet<>();
   private final List<Problem> problems = new ArrayList<>();
@@ -51,7 +55,8 @@ final class JsonBinder {
   }
 
   /** Throws IllegalArgumentException for a type that JSON cannot hold. */
-  JsonBinder(StructType schema, TextStyle style) {
+  JsonBinder(StructType schema, TextStyle style, KeySpellings keys) {
+    this.keys = keys;
     this.style = style;
     this.top = new Struct(schema, "");
     this.values = new Object[schema.size()];
@@ -65,7 +70,7 @@ final class JsonBinder {
       problems.add((Problem) broken.getPojo());
     } else if (!row.isObject()) {
       problems.add(Problem.malformed("is not a JSON object"));
-    } else if (top.fill(row, values, problems::add) == 0 && !row.isEmpty()) {
+    } else if (top.fill(row, values, problems::add) == 0 && !row.isEmpty() && problems.isEmpty()) {
       problems.add(Problem.malformed("has none of the declared columns"));
     }
   }
@@ -82,30 +87,30 @@ final class JsonBinder {
     return unread;
   }
 
-  private Converter converter(DataType type, String path) {
+  private Converter converter(DataType type, String path, DateOrder order) {
     if (type instanceof StructType schema) {
       Struct struct = new Struct(schema, path + ".");
       return node -> struct.row(require(node.isObject(), node, "an object"));
     }
     if (type instanceof ArrayType array) {
-      Converter element = converter(array.elementType(), path);
+      Converter element = converter(array.elementType(), path, order);
       return node -> all(require(node.isArray(), node, "an array"), element);
     }
     if (type instanceof MapType map && map.keyType() instanceof StringType) {
-      Converter value = converter(map.valueType(), path);
+      Converter value = converter(map.valueType(), path, order);
       return node -> {
-        Object[] keys =
+        Object[] names =
             require(node.isObject(), node, "an object").properties().stream()
                 .map(it -> whole(it.getKey()))
                 .toArray();
-        return new ArrayBasedMapData(new GenericArrayData(keys), all(node, value));
+        return new ArrayBasedMapData(new GenericArrayData(names), all(node, value));
       };
     }
     if (type instanceof StringType || type instanceof NullType) {
       return node -> whole(text(node));
     }
     ValueParser ofText =
-        ValueParser.of(type, style)
+        ValueParser.of(type, style.withDateOrder(order))
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
@@ -158,6 +163,8 @@ final class JsonBinder {
     private final String[] columns;
     private final ColumnNames names;
     private final List<Converter> converters = new ArrayList<>();
+    private final Map<String, Integer> ignoringCase = new HashMap<>();
+    private final Map<String, Integer> aliases = new HashMap<>();
     private final Map<String, Integer> indexes = new HashMap<>();
 
     Struct(StructType schema, String prefix) {
@@ -165,7 +172,16 @@ final class JsonBinder {
       this.columns = schema.fieldNames();
       this.names = ColumnNames.of(schema);
       Arrays.stream(schema.fields())
-          .forEach(field -> converters.add(converter(field.dataType(), prefix + field.name())));
+          .forEach(
+              field ->
+                  converters.add(
+                      converter(field.dataType(), prefix + field.name(), DateOrder.of(field))));
+      for (int i = 0; i < columns.length; i++) {
+        ignoringCase.put(columns[i].toLowerCase(Locale.ROOT), i);
+        for (String alias : keys.aliasesOf(prefix + columns[i])) {
+          aliases.put(alias, i);
+        }
+      }
     }
 
     InternalRow row(JsonNode object) {
@@ -174,7 +190,8 @@ final class JsonBinder {
           object,
           fields,
           problem -> {
-            throw new Misfit(problem.column() + ": " + problem.message());
+            throw new Misfit(
+                (problem.column() == null ? "" : problem.column() + ": ") + problem.message());
           });
       return new GenericInternalRow(fields);
     }
@@ -184,10 +201,15 @@ final class JsonBinder {
       BitSet seen = new BitSet();
       for (Map.Entry<String, JsonNode> entry : object.properties()) {
         int index = indexOf(entry.getKey());
-        if (index < 0 || (!entry.getKey().equals(columns[index]) && object.has(columns[index]))) {
+        if (index < 0 || losesToExactKey(object, entry.getKey(), index)) {
           if (unread.size() < MAX_UNREAD) {
             unread.add(prefix + entry.getKey());
           }
+          continue;
+        }
+        Optional<Problem> clash = keys.clash(prefix, entry.getKey());
+        if (clash.isPresent()) {
+          faults.accept(clash.get());
           continue;
         }
         try {
@@ -204,12 +226,29 @@ final class JsonBinder {
       return seen.cardinality();
     }
 
+    /** A schema that names one of two keys has left the other out. */
+    private boolean losesToExactKey(JsonNode object, String key, int index) {
+      return keys.declared()
+          && !key.equals(columns[index])
+          && object.has(columns[index])
+          && !aliases.containsKey(key);
+    }
+
+    private int lookUp(String key) {
+      if (!keys.declared()) {
+        return ignoringCase.getOrDefault(key.toLowerCase(Locale.ROOT), -1);
+      }
+      int index = names.indexOf(key);
+      return aliases.getOrDefault(
+          key, index >= 0 && keys.isOtherKey(prefix, columns[index], key) ? -1 : index);
+    }
+
     private int indexOf(String key) {
       Integer known = indexes.get(key);
       if (known != null) {
         return known;
       }
-      int index = names.indexOf(key);
+      int index = lookUp(key);
       if (indexes.size() < MAX_REMEMBERED + columns.length) {
         indexes.put(key, index);
       }

@@ -4,13 +4,17 @@ import dev.millrace.readers.chars.Splitter;
 import dev.millrace.readers.chars.TextInput;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
+import dev.millrace.support.records.DateOrders;
 import dev.millrace.support.records.RecordFormat;
+import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.validation.Problem;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -20,30 +24,42 @@ import org.jspecify.annotations.Nullable;
  *
  * @param infer from how many of each file's records the columns are to be found
  */
-record JsonFormat(String charset, TextStyle style, long infer) implements RecordFormat {
+record JsonFormat(String charset, TextStyle style, KeySpellings keys, long infer)
+    implements RecordFormat {
+  /** With a schema, so many records show which keys differ only in letter case. */
+  static final int SAMPLE = 100;
+
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     boolean lines =
         JsonLines.suit(() -> new TextInput(storage, file, Split.whole(file), charset), file.uri());
     JsonShape shape = new JsonShape();
-    if (infer > 0) {
-      try (JsonValues values = values(storage, file, Split.whole(file), lines)) {
-        for (long read = 0; read < infer && values.next(); read++) {
-          shape.add(values.value());
-          if (shape.columns() > TextInput.MAX_COLUMNS) {
-            throw TextInput.tooWide(file.uri());
-          }
+    List<String> firstRecords = new ArrayList<>();
+    try (JsonValues values = values(storage, file, Split.whole(file), lines)) {
+      for (long read = 0; read < infer && values.next(); read++) {
+        shape.add(values.value());
+        if (read < SAMPLE && keys.declared()) {
+          firstRecords.add(values.raw());
+        }
+        if (!keys.declared() && shape.columns() > TextInput.MAX_COLUMNS) {
+          throw TextInput.tooWide(file.uri());
         }
       }
     }
     List<Split> splits =
         lines ? Splitter.byLines(storage, file, charset, 1, splitSize) : List.of(Split.whole(file));
-    return new JsonLayout(this, lines, shape.ofFile(), splits);
+    return new JsonLayout(
+        this,
+        lines,
+        keys.declared() ? new StructType() : shape.ofFile(),
+        keys.inFile(shape.rivalSpellings(keys.declared())),
+        firstRecords.isEmpty() || DateOrders.areIso(firstRecords),
+        splits);
   }
 
   @Override
   public RecordFormat looking(long records) {
-    return new JsonFormat(charset, style, Math.min(infer, records));
+    return new JsonFormat(charset, style, keys, Math.min(infer, records));
   }
 
   @Override
@@ -60,12 +76,23 @@ record JsonFormat(String charset, TextStyle style, long infer) implements Record
   }
 
   private record JsonLayout(
-      JsonFormat format, boolean lines, StructType columns, List<Split> splits) implements Layout {
+      JsonFormat format,
+      boolean lines,
+      StructType columns,
+      KeySpellings keys,
+      boolean isoDates,
+      List<Split> splits)
+      implements Layout {
+    @Override
+    public Optional<Boolean> startsWithIsoDates() {
+      return Optional.of(isoDates);
+    }
+
     @Override
     public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
         throws IOException {
       return new Records(
-          format.values(storage, file, split, lines), new JsonBinder(schema, format.style()));
+          format.values(storage, file, split, lines), new JsonBinder(schema, format.style(), keys));
     }
   }
 

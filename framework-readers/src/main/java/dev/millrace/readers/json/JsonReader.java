@@ -23,7 +23,7 @@ public final class JsonReader implements FileReader {
 
   @Override
   public List<Option<?>> options() {
-    return TextOptions.VALUES;
+    return JsonMessages.OPTIONS;
   }
 
   @Override
@@ -37,14 +37,17 @@ public final class JsonReader implements FileReader {
     requireHeld(settings, schema, style);
     return new RecordReading(
         new JsonFormat(
-            settings.get(TextOptions.CHARSET), style, schema == null ? Long.MAX_VALUE : 0),
+            settings.get(TextOptions.CHARSET),
+            style,
+            KeySpellings.of(settings, schema),
+            schema == null ? Long.MAX_VALUE : JsonFormat.SAMPLE),
         schema);
   }
 
   /** Records a problem if JSON cannot hold a declared column. */
   static void requireHeld(Settings settings, @Nullable StructType schema, TextStyle style) {
     try {
-      new JsonBinder(requireNonNullElse(schema, new StructType()), style);
+      new JsonBinder(requireNonNullElse(schema, new StructType()), style, KeySpellings.NONE);
     } catch (IllegalArgumentException e) {
       settings.refuse(SCHEMA, String.valueOf(e.getMessage()));
     }

@@ -1,8 +1,10 @@
 package dev.millrace.readers.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * double, struct and array. A column whose values are of several kinds is a string.
  */
 final class JsonShape {
-  private final Node root = new Node();
+  private final Node root = new Node("");
+  private final Map<String, List<String>> spellings = new HashMap<>();
+  private final Set<String> inOneObject = new HashSet<>();
   private int columns;
 
   /** The columns of several files. Only at the top may one that is always null keep no type. */
@@ -48,6 +52,18 @@ final class JsonShape {
   /** How many columns there are, nested ones included. */
   int columns() {
     return columns;
+  }
+
+  /**
+   * For each path in lower case whose key has several spellings, those spellings, in the order in
+   * which they first occur.
+   *
+   * @param together whether to give only the keys of which one object has two spellings
+   */
+  Map<String, List<String>> rivalSpellings(boolean together) {
+    Map<String, List<String>> rivals = new HashMap<>(spellings);
+    rivals.keySet().removeIf(path -> together && !inOneObject.contains(path));
+    return rivals;
   }
 
   StructType ofFile() {
@@ -83,13 +99,20 @@ final class JsonShape {
 
   private final class Node {
     private final Map<String, Node> fields = new LinkedHashMap<>();
-    private final Map<String, String> spellings = new HashMap<>();
+    private final Map<String, String> firstSpellings = new HashMap<>();
+    private final String prefix;
     private @Nullable Node element;
     private Kind kind = Kind.NULL;
 
+    Node(String prefix) {
+      this.prefix = prefix;
+    }
+
     void add(JsonNode value) {
       if (value.isObject() && widen(Kind.STRUCT)) {
-        value.properties().forEach(entry -> child(entry.getKey()).add(entry.getValue()));
+        for (Map.Entry<String, JsonNode> entry : value.properties()) {
+          addKey(value, entry.getKey(), entry.getValue());
+        }
       } else if (value.isArray() && widen(Kind.ARRAY)) {
         value.forEach(item -> element().add(item));
       } else if (value.isIntegralNumber()) {
@@ -136,19 +159,44 @@ final class JsonShape {
       return kind == other;
     }
 
+    /**
+     * The values of a second spelling will be rejects, so they have no say in the column's type.
+     */
+    private void addKey(JsonNode object, String key, JsonNode value) {
+      String first = firstSpelling(key);
+      if (first.equals(key)) {
+        child(key).add(value);
+        return;
+      }
+      String path = prefix + key.toLowerCase(Locale.ROOT);
+      List<String> known =
+          spellings.computeIfAbsent(path, ignored -> new ArrayList<>(List.of(first)));
+      if (!known.contains(key)) {
+        known.add(key);
+        columns++;
+      }
+      if (known.stream().anyMatch(other -> !other.equals(key) && object.has(other))) {
+        inOneObject.add(path);
+      }
+    }
+
     /** Spark cannot tell apart names that differ only in letter case. */
+    private String firstSpelling(String name) {
+      return firstSpellings.computeIfAbsent(name.toLowerCase(Locale.ROOT), ignored -> name);
+    }
+
     private Node child(String name) {
       return fields.computeIfAbsent(
-          spellings.computeIfAbsent(name.toLowerCase(Locale.ROOT), ignored -> name),
+          firstSpelling(name),
           ignored -> {
             columns++;
-            return new Node();
+            return new Node(prefix + name.toLowerCase(Locale.ROOT) + ".");
           });
     }
 
     private Node element() {
       if (element == null) {
-        element = new Node();
+        element = new Node(prefix);
       }
       return element;
     }

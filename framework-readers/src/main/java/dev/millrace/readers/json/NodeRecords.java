@@ -19,7 +19,11 @@ public final class NodeRecords implements RecordReader {
 
   /** Throws IllegalArgumentException for a type that JSON cannot hold. */
   public NodeRecords(StructType schema, TextStyle style) {
-    this.binder = new JsonBinder(schema, style);
+    this(schema, style, KeySpellings.NONE);
+  }
+
+  NodeRecords(StructType schema, TextStyle style, KeySpellings keys) {
+    this.binder = new JsonBinder(schema, style, keys);
   }
 
   /** Starts over with other rows. Where there is only one, {@code raw} gives it as written. */

@@ -171,8 +171,8 @@ class CsvReaderTest {
         "schema = \"id int, qty int\" @ 1,x/id,qty/2,6 @ line 1 stands above the header at line 2",
         "schema = \"a string, b string\" @ Sales, March/a,b/2,6 @ if it is a title, set skipLines",
         "trim = false @ a,b;c/1,2;3 @ Set delimiter",
-        "trim = false @ Report/id,name/1,a/2,b @ skipLines",
-        "trim = false @ Sales, March/id,name,x/1,a,b/2,b,c @ skipLines",
+        "trim = false @ name/Smith,John/Doe,Jane/Roe,Ann @ skipLines",
+        "trim = false @ a,b/x,y,z/p,q,r/u,v,w @ skipLines",
         "trim = false @ a,b,a/1,2,3 @ twice",
         "trim = false @ Ann,10/Bob,20 @ Set header to true or false"
       })

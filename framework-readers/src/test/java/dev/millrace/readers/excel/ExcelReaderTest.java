@@ -82,6 +82,57 @@ class ExcelReaderTest {
         .containsExactly("" + LocalDate.of(2031, 4, 5).toEpochDay());
   }
 
+  @ParameterizedTest
+  @ValueSource(shorts = {14, 27, 31, 36, 50, 57, 58, 71, 81})
+  void builtInDateFormatOfAnyLocaleGivesADate(short id) throws IOException {
+    row(0, "a");
+    row(1, new Shown(45415, "General"));
+    sheet.getRow(1).getCell(0).getCellStyle().setDataFormat(id);
+
+    assertThat(rows("")).containsExactly("2024-05-03");
+  }
+
+  @Test
+  void formatThatCannotBeDisplayedFailsNothing() throws IOException {
+    row(0, "a", "b", "c");
+    row(
+        1,
+        new Shown(1.5, "0.0 \"d;[<x]]]##?/"),
+        new Shown(1e9, "yyyy"),
+        new Shown(-0.0625, "[h]:mm"));
+
+    assertThat(rows("")).containsExactly("1.5|1000000000|-01:30:00");
+  }
+
+  @Test
+  void defaultSheetIsTheFirstVisibleAndTheOthersWithDataAreNamed() throws IOException {
+    row(0, "old");
+    sheet = book.createSheet("Data");
+    row(0, "id");
+    row(1, 2.0);
+    book.createSheet("Empty");
+    book.setActiveSheet(1);
+    book.setSheetHidden(0, true);
+
+    assertThat(rows("")).containsExactly("2");
+    assertThat(read("").notes()).singleElement().asString().contains("data in \"First\" (hidden);");
+    assertThat(read("sheet = Data").notes()).isEmpty();
+  }
+
+  @Test
+  void zeroThatAFormulaWasSavedWithIsNoResultButACalculatedZeroIs() throws IOException {
+    row(0, "a", "b");
+    row(1, 3.0, 0.0);
+    Cell formula = sheet.getRow(1).getCell(1);
+    formula.setCellFormula("A2-3+1");
+    book.setForceFormulaRecalculation(true);
+    assertThat(rows("")).singleElement().asString().contains("never calculated");
+
+    formula.setCellFormula("A2-3");
+    book.setForceFormulaRecalculation(false);
+    assertThat(rows("")).containsExactly("3|0");
+  }
+
   @Test
   void blankCellsShiftNothingAndStyledRowsAreNoRecords() throws IOException {
     row(0, "a", "b", "c");
@@ -105,7 +156,7 @@ class ExcelReaderTest {
     assertThat(result.rows()).containsExactly("1|7.25", "line 5: amount: is an error cell");
     assertThat(result.records().get(1).raw()).isEqualTo("#DIV/0!,2");
     assertThat(result.unread()).containsExactly("Remark", "_c3");
-    assertThatThrownBy(() -> read("")).hasMessageContaining("declare a schema or set skipLines");
+    assertThat(rows("range = \"A:C\"")).startsWith("7,25|1|x");
     assertThat(rows("skipLines = 2, range = \"A1:D5\"")).startsWith("7,25|1|x|a note");
   }
 

@@ -53,6 +53,39 @@ class JsonReaderTest {
   }
 
   @Test
+  void withoutASchemaAKeyThatDiffersOnlyInCaseRejectsItsRow() throws IOException {
+    assertThat(
+            read("", "{\"e\":1}\n{\"e\":2,\"E\":\"x\"}\n{\"E\":3}\n{\"o\":{\"t\":1,\"T\":2}}")
+                .rows())
+        .satisfiesExactly(
+            row -> assertThat(row).isEqualTo("1|null"),
+            row ->
+                assertThat(row).startsWith("line 2: has the key \"E\", which differs from \"e\""),
+            row -> assertThat(row).startsWith("line 3: has the key \"E\""),
+            row -> assertThat(row).startsWith("line 4: o: has the key \"T\""));
+  }
+
+  @Test
+  void keyThatTheSchemaLeavesOutNeverFillsTheColumnOfItsTwin() throws IOException {
+    Records.Result result =
+        read("schema = \"id int, e string\"", "{\"id\":1,\"E\":7}\n{\"id\":2,\"e\":\"x\",\"E\":8}");
+
+    assertThat(result.rows()).containsExactly("1|null", "2|x");
+    assertThat(result.unread()).containsExactly("E");
+  }
+
+  @Test
+  void aliasesKeepBothKeysAtAnyDepth() throws IOException {
+    assertThat(
+            read(
+                    "schema = \"e string, at long, k struct<t:int,end:int>\", aliases { at = E,"
+                        + " k.end = [T] }",
+                    "{\"e\":\"x\",\"E\":7,\"k\":{\"T\":2,\"t\":1}}\n{\"E\":8}")
+                .rows())
+        .containsExactly("x|7|[1,2]", "null|8|null");
+  }
+
+  @Test
   void brokenLineIsOneReject() throws IOException {
     Records.Result result =
         read(

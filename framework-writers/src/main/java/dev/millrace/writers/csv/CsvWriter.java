@@ -3,6 +3,7 @@ package dev.millrace.writers.csv;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.validation.Columns;
 import dev.millrace.writers.SparkWriting;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ public final class CsvWriter implements FileWriter {
   @Override
   public Writing configure(Settings settings) {
     SparkWriting spark =
-        new SparkWriting(name(), RFC_4180, settings).withDefaults(SparkWriting.EXACT_TIMES);
+        new SparkWriting(name(), RFC_4180, settings).withDefaults(Columns.EXACT_TIMES);
     if (spark.option("lineSep").filter(String::isEmpty).isPresent()) {
       settings.refuse(SparkWriting.OPTIONS, "an empty lineSep would join all rows. Remove it");
     }

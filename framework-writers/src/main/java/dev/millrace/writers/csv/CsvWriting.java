@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -100,7 +101,10 @@ record CsvWriting(SparkWriting spark, boolean escapeFormulas) implements FileWri
               isWrittenAsText(field.dataType()) ? DataTypes.StringType : field.dataType());
     }
 
-    return spark.readBack(session, written, destination);
+    // With its default nullValue, Spark reads "" as null too.
+    return spark
+        .withDefaults(Map.of("nullValue", UUID.randomUUID().toString()))
+        .readBack(session, written, destination);
   }
 
   private String header(String name) {

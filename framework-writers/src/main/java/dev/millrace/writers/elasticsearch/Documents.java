@@ -13,7 +13,6 @@ import static org.apache.spark.sql.functions.when;
 import dev.millrace.MillraceException;
 import dev.millrace.spi.Sink;
 import dev.millrace.validation.Columns;
-import dev.millrace.writers.SparkWriting;
 import dev.millrace.writers.Upsert;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -125,7 +124,7 @@ final class Documents {
    * retry changes.
    */
   static Dataset<Row> toSend(Dataset<Row> staged, Sink.Receipt run) {
-    Map<String, String> options = new HashMap<>(SparkWriting.EXACT_TIMES);
+    Map<String, String> options = new HashMap<>(Columns.EXACT_TIMES);
     options.put("ignoreNullFields", "false");
     Column place =
         functions.concat_ws(

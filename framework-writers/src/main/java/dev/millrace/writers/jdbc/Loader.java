@@ -113,10 +113,10 @@ record Loader(Database database, TableName table, List<Session.Column> columns, 
       while (rows.hasNext()) {
         List<@Nullable Object> values = take(session, rows, fields, most);
         if (values.size() == most * fields.length) {
-          run(full, values);
+          run(session, full, values);
         } else {
           try (PreparedStatement rest = insert(session, values.size() / fields.length, attempt)) {
-            run(rest, values);
+            run(session, rest, values);
           }
         }
       }
@@ -157,13 +157,14 @@ record Loader(Database database, TableName table, List<Session.Column> columns, 
                 .formatted(target(session), String.join(", ", Collections.nCopies(rows, row))));
   }
 
-  private void run(PreparedStatement insert, List<@Nullable Object> values) throws SQLException {
+  private void run(Session session, PreparedStatement insert, List<@Nullable Object> values)
+      throws SQLException {
     for (int i = 0; i < values.size(); i++) {
       Object value = values.get(i);
       if (value == null) {
         insert.setNull(i + 1, columns.get(i % columns.size()).type());
       } else {
-        insert.setObject(i + 1, value);
+        session.bind(insert, i + 1, value);
       }
     }
     insert.executeUpdate();

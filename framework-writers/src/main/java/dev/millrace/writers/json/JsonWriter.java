@@ -3,6 +3,7 @@ package dev.millrace.writers.json;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
+import dev.millrace.validation.Columns;
 import dev.millrace.writers.SparkWriting;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ public final class JsonWriter implements FileWriter {
 
   @Override
   public Writing configure(Settings settings) {
-    return new SparkWriting(name(), SparkWriting.EXACT_TIMES, settings)
+    return new SparkWriting(name(), Columns.EXACT_TIMES, settings)
         .withDefaults(Map.of("ignoreNullFields", "false"));
   }
 }

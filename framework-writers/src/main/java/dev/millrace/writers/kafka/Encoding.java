@@ -10,7 +10,6 @@ import dev.millrace.spi.Settings;
 import dev.millrace.support.Connectors;
 import dev.millrace.support.kafka.KafkaSettings;
 import dev.millrace.validation.Columns;
-import dev.millrace.writers.SparkWriting;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -101,7 +100,7 @@ final class Encoding {
   }
 
   private static Column json(Column value) {
-    Map<String, String> options = new HashMap<>(SparkWriting.EXACT_TIMES);
+    Map<String, String> options = new HashMap<>(Columns.EXACT_TIMES);
     options.put("ignoreNullFields", "false");
     return to_json(value, options);
   }

@@ -1,0 +1,119 @@
+package dev.millrace.support.records;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.BadFileException;
+import dev.millrace.support.Storage;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the splits of one {@link RecordTask}, one after another. */
+final class RecordTaskReader implements PartitionReader<InternalRow> {
+  private final Factory factory;
+  private final Iterator<RecordTask.Part> parts;
+  private final Set<String> reported = new HashSet<>();
+  private RecordTask.@Nullable Part part;
+  private @Nullable RecordRow row;
+  private long read;
+
+  /**
+   * What the readers of one scan share.
+   *
+   * @param unread is told of each column that the schema lacks, as "file index:column"
+   */
+  record Factory(
+      Storage storage,
+      StructType schema,
+      DateOrders dateOrders,
+      String scanId,
+      CollectionAccumulator<String> unread)
+      implements PartitionReaderFactory {
+    @Override
+    public PartitionReader<InternalRow> createReader(InputPartition task) {
+      return new RecordTaskReader(this, ((RecordTask) task).parts().iterator());
+    }
+  }
+
+  private RecordTaskReader(Factory factory, Iterator<RecordTask.Part> parts) {
+    this.factory = factory;
+    this.parts = parts;
+  }
+
+  @Override
+  public boolean next() {
+    try {
+      while (row == null || !advance(requireNonNull(part), row)) {
+        close();
+        if (!parts.hasNext()) {
+          return false;
+        }
+        read = 0;
+        open(parts.next());
+      }
+      return true;
+    } catch (MillraceException e) {
+      // The settings are at fault, and the file must not be held for that.
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw BadFileException.of(requireNonNull(part).file().uri(), e);
+    }
+  }
+
+  @Override
+  public InternalRow get() {
+    return requireNonNull(row);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (row != null) {
+      for (String column : row.reader().unreadColumns()) {
+        if (reported.add(column)) {
+          factory.unread().add(requireNonNull(part).file().index() + ":" + column);
+        }
+      }
+      row.reader().close();
+      row = null;
+    }
+  }
+
+  private boolean advance(RecordTask.Part current, RecordRow record) throws IOException {
+    if (read++ >= current.limit() || !record.advance()) {
+      return false;
+    }
+    if (current.dateOrders() == null && DateOrders.hasAmbiguousDate(record.reader().problems())) {
+      rereadWithDateOrders(current);
+    }
+    return true;
+  }
+
+  /** For a file that starts with ISO dates and has others further down. */
+  private void rereadWithDateOrders(RecordTask.Part current) throws IOException {
+    close();
+    RecordRow again =
+        open(current.withDateOrders(factory.dateOrders().ofFile(current, factory.scanId())));
+    for (long skipped = 0; skipped < read; skipped++) {
+      again.advance();
+    }
+  }
+
+  private RecordRow open(RecordTask.Part next) throws IOException {
+    part = next;
+    row =
+        new RecordRow(
+            next.open(factory.storage(), factory.schema()),
+            next.file()::index,
+            factory.schema().size());
+    return row;
+  }
+}
