@@ -110,17 +110,18 @@ class MasksTest extends InProject {
   }
 
   @Test
-  void failingExpectationQuotesNoValueInTheMessageOrTheLog() throws IOException {
+  void raisingExpectationQuotesNoValueInTheRejectOrTheLog() throws IOException {
     project
         .write("in/a.csv", "card\n" + CLEAR + "-failing")
         .pipe("format = csv, expect.e = \"int(card) > 0\", mask.card = redact", "");
 
-    String message = project.run().failedWith(1);
+    String summary = project.run().succeeded().out();
 
-    assertThat(message).contains("CAST_INVALID_INPUT", "has masks");
+    assertThat(summary).contains("raises an error for this row");
     assertThat(
-            message + Files.readString(Path.of("target/test.log")) + everythingWritten(".millrace"))
-        .contains("Lost task")
+            summary
+                + Files.readString(Path.of("target/test.log"))
+                + everythingWritten("rejects", ".millrace"))
         .doesNotContain(CLEAR);
   }
 

@@ -72,7 +72,10 @@ record MergedRows(Dialect dialect, int width, @Nullable Boolean multiLine) {
     return lines;
   }
 
-  /** A row has all fields, no space after a delimiter, and a number where the record has one. */
+  /**
+   * A row has all fields, no space after a delimiter, and a number where the record has one. In a
+   * record without numbers, a row has at least two values.
+   */
   private boolean looksLikeRow(List<String> line, List<String> record) {
     if (line.size() != width
         || (!dialect.padded() && line.stream().anyMatch(field -> field.startsWith(" ")))) {
@@ -83,7 +86,8 @@ record MergedRows(Dialect dialect, int width, @Nullable Boolean multiLine) {
             .filter(i -> SampleRow.isNumberOrDate(record.get(i)))
             .toArray();
     return numbers.length == 0
-        || Arrays.stream(numbers).anyMatch(i -> SampleRow.isNumberOrDate(line.get(i)));
+        ? line.stream().filter(field -> !field.isBlank()).count() >= 2
+        : Arrays.stream(numbers).anyMatch(i -> SampleRow.isNumberOrDate(line.get(i)));
   }
 
   private static boolean hasLineBreak(String field) {
