@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>framework-core</artifactId>
-  <description>The API, plug-in interfaces, config, run and commit, state and files.</description>
+  <description>The API, the plug-in contracts, config, the commit, state and the file ledger.</description>
 
   <dependencies>
     <dependency>
@@ -25,10 +25,6 @@
       <artifactId>cron-utils</artifactId>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.curator</groupId>
       <artifactId>curator-test</artifactId>
       <scope>test</scope>
@@ -38,41 +34,9 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-spark_4.1_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-        <filtering>true</filtering>
-      </resource>
-      <!-- What "millrace init" writes. -->
-      <resource>
-        <directory>src/main/template</directory>
-        <targetPath>dev/millrace/template</targetPath>
-      </resource>
-      <resource>
-        <directory>${root}/config</directory>
-        <targetPath>dev/millrace/template</targetPath>
-        <includes>
-          <include>jvm.options</include>
-        </includes>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>framework-readers</artifactId>
-  <description>Source formats.</description>
+  <description>The formats of files that sources read.</description>
 
   <dependencies>
     <dependency>
@@ -21,15 +21,8 @@
       <artifactId>fastcsv</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.millrace</groupId>
-      <artifactId>framework-core</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <scope>provided</scope>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -40,6 +33,12 @@
       <groupId>org.apache.poi</groupId>
       <artifactId>poi-ooxml</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>framework-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

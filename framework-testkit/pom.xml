@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>framework-core</artifactId>
+      <artifactId>framework-operations</artifactId>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>framework-writers</artifactId>
-  <description>Output formats.</description>
+  <description>The formats of files that outputs write.</description>
 
   <dependencies>
     <dependency>
@@ -17,24 +17,15 @@
       <artifactId>framework-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <scope>provided</scope>
+      <groupId>dev.millrace</groupId>
+      <artifactId>test-support</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-avro_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-spark_4.1_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-      <scope>provided</scope>
+      <groupId>dev.millrace</groupId>
+      <artifactId>framework-readers</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -1,33 +1,14 @@
 package dev.millrace;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.millrace.internal.Application;
-import dev.millrace.internal.Listeners;
-import dev.millrace.internal.Panel;
-import dev.millrace.internal.config.ConfigFolder;
-import dev.millrace.internal.config.ConfigLoader;
-import dev.millrace.internal.config.Environment;
-import dev.millrace.internal.driver.Driver;
-import dev.millrace.internal.run.Interruption;
-import dev.millrace.internal.run.Workflow;
-import dev.millrace.internal.schedule.Time;
-import dev.millrace.spi.Values;
-import dev.millrace.support.Variables;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs workflows from Java, as the command line does.
@@ -42,22 +23,55 @@ import org.slf4j.LoggerFactory;
  * at all, such as an unreachable ZooKeeper, is a {@link MillraceException}.
  */
 public final class Millrace implements AutoCloseable {
-  private static final long POLL_MILLIS = 500;
+  private final Runner runner;
 
-  private final ConfigLoader loader;
-  private final RunListener listener;
-  private final Application application;
-  private final Optional<Instant> time;
-  private final Optional<Duration> maxWait;
-  private final Interruption interruption = new Interruption();
+  /** What is to be run, and how. It is for a {@link Runner}; programs use the {@link Builder}. */
+  public record Options(
+      @Nullable Path configDir,
+      List<String> workflows,
+      @Nullable String environment,
+      Map<String, String> variables,
+      boolean force,
+      @Nullable String time,
+      @Nullable Duration maxWait,
+      @Nullable SparkSession spark,
+      RunListener listener) {
+    /** Leaves out the variables, which may hold secrets. */
+    @Override
+    public String toString() {
+      return workflows.toString();
+    }
+  }
 
-  private Millrace(Builder builder) {
-    this.loader = builder.loader();
-    this.listener = builder.listener;
-    this.application = Application.load(loader, builder.workflows, builder.spark, listener);
+  /**
+   * Does the work of a {@link Millrace}. The module framework-operations provides it as a service.
+   */
+  public interface Runner extends AutoCloseable {
+    /** Comes before all else, and starts nothing. */
+    void load(Options options);
 
-    this.time = Optional.ofNullable(builder.time).map(this::instant);
-    this.maxWait = Optional.ofNullable(builder.maxWait);
+    /** Returns the last report of each workflow. */
+    List<RunReport> run(boolean once);
+
+    void stop();
+
+    @Override
+    void close();
+  }
+
+  private Millrace(Options options) {
+    this.runner = service(Runner.class);
+    runner.load(options);
+  }
+
+  static <T> T service(Class<T> type) {
+    return ServiceLoader.load(type, Millrace.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    "A part of Millrace is not on the classpath. Depend on"
+                        + " dev.millrace:millrace."));
   }
 
   /** Loads and checks one workflow, or throws an {@link InvalidConfigException}. */
@@ -75,7 +89,7 @@ public final class Millrace implements AutoCloseable {
    * runs as it takes. Returns the first failure, else the last report.
    */
   public RunReport runOnce() {
-    List<RunReport> reports = drive(true);
+    List<RunReport> reports = runner.run(true);
     return reports.stream()
         .reduce((earlier, later) -> earlier.outcome() == RunReport.Outcome.FAILED ? earlier : later)
         .orElseThrow(() -> new MillraceException("The driver was told to stop before it ran."));
@@ -87,97 +101,18 @@ public final class Millrace implements AutoCloseable {
    * @return the last report of each workflow
    */
   public List<RunReport> run() {
-    return drive(time.isPresent());
+    return runner.run(false);
   }
 
   /** Makes a running driver finish or abort its run, and return. Any thread may call it. */
   public void stop() {
-    interruption.request();
-    application.wake();
+    runner.stop();
   }
 
   /** Frees the leases, and stops Spark if it was started here. */
   @Override
   public void close() {
-    application.close();
-  }
-
-  private Instant instant(String text) {
-    return Values.moment(text, application.config().timeZone())
-        .orElseThrow(
-            () ->
-                new InvalidConfigException(
-                    "--time %s is not one moment. Write it like 2024-01-31T02:00Z."
-                        .formatted(text)));
-  }
-
-  private List<RunReport> drive(boolean once) {
-    Map<String, RunReport> last = new LinkedHashMap<>();
-    RunListener recording =
-        new RunListener() {
-          @Override
-          public void finished(RunReport report) {
-            last.put(report.workflow(), report);
-          }
-        };
-    application.listeners().add(recording);
-    try (Listeners attendants = new Listeners()) {
-      Driver.Setting setting =
-          new Driver.Setting(
-              application.store(),
-              Application.owner(),
-              application.listeners(),
-              interruption,
-              once,
-              time,
-              maxWait);
-      application.start();
-      attend(attendants);
-      new Driver(application.workflows(), setting, Time.SYSTEM).run();
-      return List.copyOf(last.values());
-    } finally {
-      application.listeners().remove(recording);
-      application.disconnect();
-      application.workflows().forEach(Workflow::rest);
-    }
-  }
-
-  /**
-   * Starts what serves operators while the driver runs. Only the caller's own listener learns the
-   * UI's link.
-   */
-  private void attend(Listeners attendants) {
-    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-    attendants.add(listener);
-    attendants.create(
-        "the look for orders to cancel",
-        () -> {
-          requireNonNull(
-              timer.scheduleWithFixedDelay(
-                  this::poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS));
-          return (AutoCloseable)
-              () -> {
-                timer.shutdown();
-                timer.awaitTermination(1, TimeUnit.SECONDS);
-              };
-        });
-    if (application.config().ui().inDriver()) {
-      attendants.create(
-          "the UI",
-          () ->
-              ServiceLoader.load(Panel.class)
-                  .findFirst()
-                  .orElseThrow(() -> new MillraceException("framework-ui is not on the classpath"))
-                  .serve(application, loader, attendants::notice));
-    }
-  }
-
-  private void poll() {
-    try {
-      interruption.poll();
-    } catch (MillraceException e) {
-      LoggerFactory.getLogger(Millrace.class).warn("Cannot look for an order to cancel", e);
-    }
+    runner.close();
   }
 
   /** What to load, and how to run it. */
@@ -186,6 +121,7 @@ public final class Millrace implements AutoCloseable {
     private @Nullable Path configDir;
     private List<String> workflows = List.of();
     private @Nullable String environment;
+    private boolean force;
     private @Nullable String time;
     private @Nullable Duration maxWait;
     private @Nullable SparkSession spark;
@@ -230,7 +166,8 @@ public final class Millrace implements AutoCloseable {
 
     /** As {@code --force}: reads a graph even if it has not changed. */
     public Builder force() {
-      return variable(Variables.RUN_FORCED, "true");
+      force = true;
+      return this;
     }
 
     /** As {@code --wait}: how long to wait for a lease or an upstream workflow. */
@@ -253,15 +190,20 @@ public final class Millrace implements AutoCloseable {
 
     /** Loads and checks the config, or throws an {@link InvalidConfigException}. Starts nothing. */
     public Millrace load() {
-      return new Millrace(this);
-    }
-
-    private ConfigLoader loader() {
       if (workflows.isEmpty()) {
         throw new InvalidConfigException("No workflow is named. Give --workflow NAME.");
       }
-      return new ConfigLoader(
-          new ConfigFolder(configDir), Environment.choose(environment), variables, System.getenv());
+      return new Millrace(
+          new Options(
+              configDir,
+              workflows,
+              environment,
+              new LinkedHashMap<>(variables),
+              force,
+              time,
+              maxWait,
+              spark,
+              listener));
     }
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.millrace.spi.Range;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
@@ -199,7 +198,7 @@ public record RunReport(
       @JsonProperty("files") int files,
       @JsonProperty("fileNames") @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> fileNames,
       @JsonProperty("offsets") @JsonInclude(JsonInclude.Include.NON_NULL)
-          @Nullable Map<Integer, Range> offsets,
+          @Nullable Map<Integer, OffsetRange> offsets,
       @JsonProperty("table") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String table,
       @JsonProperty("read") long read,
       @JsonProperty("accepted") long accepted,

@@ -1,1 +1,1 @@
-dev.millrace.importers.ImportCommand
+dev.millrace.importers.ConfigImportCommand

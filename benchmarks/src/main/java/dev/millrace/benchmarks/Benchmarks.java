@@ -24,16 +24,16 @@ public final class Benchmarks {
     if (!all.containsAll(names)) {
       throw new IllegalArgumentException("Choose from " + all);
     }
-    Scorecard card = new Scorecard();
+    BenchmarkReport card = new BenchmarkReport();
     for (String name : names) {
-      try (Rig rig = new Rig()) {
+      try (BenchmarkProject rig = new BenchmarkProject()) {
         switch (name) {
           case "ingest" -> new IngestBenchmark(rig.scratch(), card).run();
           case "formats" -> new FormatsBenchmark(rig.scratch(), card).run();
-          case "graph" -> new GraphBenchmark(rig.scratch(), card).run();
-          case "scale" -> new ScaleBenchmark(rig.scratch(), card).run();
-          case "start" -> new StartBenchmark(rig.scratch(), card).run();
-          case "look" -> new LookBenchmark(rig.scratch(), card).run();
+          case "graph" -> new Gen3GraphFlatteningBenchmark(rig.scratch(), card).run();
+          case "scale" -> new IngestScalingBenchmark(rig.scratch(), card).run();
+          case "start" -> new CliStartupBenchmark(rig.scratch(), card).run();
+          case "look" -> new PlanAndShowCommandBenchmark(rig.scratch(), card).run();
           case "ui" -> new UiBenchmark(rig.scratch(), card).run();
           case "ledger" -> new LedgerBenchmark(rig, card).run();
           case "endurance" -> new EnduranceBenchmark(rig, card).run();

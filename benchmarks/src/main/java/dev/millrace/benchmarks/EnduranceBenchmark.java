@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Heap and threads over a thousand runs of one driver, each with a new file, a cache and a reject.
  */
-record EnduranceBenchmark(Rig rig, Scorecard card) {
+record EnduranceBenchmark(BenchmarkProject rig, BenchmarkReport card) {
   private static final int RUNS = 1000;
   private static final int EVERY = 250;
 

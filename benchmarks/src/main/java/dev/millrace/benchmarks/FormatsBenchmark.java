@@ -1,6 +1,6 @@
 package dev.millrace.benchmarks;
 
-import dev.millrace.support.Words;
+import dev.millrace.support.text.MessageFormatter;
 import java.io.BufferedOutputStream;
 import java.io.BufferedWriter;
 import java.io.DataOutputStream;
@@ -14,7 +14,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The JDBC output and fixed-width text beside hand-written Spark, and the speed of COBOL. */
-record FormatsBenchmark(Path folder, Scorecard card) {
+record FormatsBenchmark(Path folder, BenchmarkReport card) {
   private static final int TABLE_ROWS = 1_000_000;
   private static final int FILE_ROWS = 4_000_000;
   private static final String COPYBOOK =
@@ -22,7 +22,7 @@ record FormatsBenchmark(Path folder, Scorecard card) {
           + " 05 STORE PIC S9(9) COMP.";
 
   void run() throws Exception {
-    try (SparkSession spark = HandWrittenIngest.session()) {
+    try (SparkSession spark = PlainSparkIngestBenchmarkJob.session()) {
       jdbc(spark);
       fixedWidth(spark);
       cobol(spark);
@@ -41,16 +41,16 @@ record FormatsBenchmark(Path folder, Scorecard card) {
             "cast(id / 100 as decimal(12,2)) amount")
         .write()
         .parquet(in);
-    System.out.println("Appending " + Words.count(TABLE_ROWS, "row") + " to PostgreSQL");
-    try (Postgres server = new Postgres()) {
+    System.out.println("Appending " + MessageFormatter.count(TABLE_ROWS, "row") + " to PostgreSQL");
+    try (BenchmarkPostgresServer server = new BenchmarkPostgresServer()) {
       server.execute(
           "create table orders (id bigint primary key, customer text, quantity int, placed"
               + " timestamptz, amount numeric(12,2))");
       List<Double> seconds =
-          new Turns()
+          new SingleJvmBenchmarkRunner()
               .add(
                   "Millrace",
-                  Turns.workflow(
+                  SingleJvmBenchmarkRunner.workflow(
                       spark,
                       """
                       sources.s { format = parquet, path = "%s", settleTime = 0 }
@@ -108,12 +108,12 @@ record FormatsBenchmark(Path folder, Scorecard card) {
                 + "\n");
       }
     }
-    System.out.println(Words.count(FILE_ROWS, "line") + " of fixed width into Parquet");
+    System.out.println(MessageFormatter.count(FILE_ROWS, "line") + " of fixed width into Parquet");
     List<Double> seconds =
-        new Turns()
+        new SingleJvmBenchmarkRunner()
             .add(
                 "Millrace",
-                Turns.workflow(
+                SingleJvmBenchmarkRunner.workflow(
                     spark,
                     """
                     sources.s { format = fixedWidth, path = "%s", settleTime = 0, fields = "id:0-10,name:10-40,town:40-60,store:60"
@@ -152,12 +152,12 @@ record FormatsBenchmark(Path folder, Scorecard card) {
         out.writeInt(id % 5000);
       }
     }
-    System.out.println(Words.count(FILE_ROWS, "record") + " of COBOL into Parquet");
+    System.out.println(MessageFormatter.count(FILE_ROWS, "record") + " of COBOL into Parquet");
     double seconds =
-        new Turns()
+        new SingleJvmBenchmarkRunner()
             .add(
                 "Millrace",
-                Turns.workflow(
+                SingleJvmBenchmarkRunner.workflow(
                     spark,
                     """
                     sources.s { format = cobol, path = "%s", settleTime = 0, copybook = "%s" }

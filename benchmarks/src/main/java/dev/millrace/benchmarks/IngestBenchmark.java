@@ -11,57 +11,58 @@ import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 
 /** Validates 10 million rows of CSV into Parquet, beside hand-written Spark and DuckDB. */
-record IngestBenchmark(Path folder, Scorecard card) {
+record IngestBenchmark(Path folder, BenchmarkReport card) {
 
   private static final Path CHART = Path.of("benchmarks/target/ingest.svg");
-  private static final List<Contender> ALL =
+  private static final List<IngestBenchmarkJob> ALL =
       List.of(
-          Contender.TWO_SCANS,
-          Contender.ONE_SCAN,
-          Contender.TUNED,
-          Contender.MILLRACE_WITH_CLASS,
-          Contender.MILLRACE,
-          Contender.DUCKDB);
+          IngestBenchmarkJob.TWO_SCANS,
+          IngestBenchmarkJob.ONE_SCAN,
+          IngestBenchmarkJob.TUNED,
+          IngestBenchmarkJob.MILLRACE_WITH_CLASS,
+          IngestBenchmarkJob.MILLRACE,
+          IngestBenchmarkJob.DUCKDB);
 
   void run() throws Exception {
     Path file = folder.resolve("orders/orders.csv");
-    Orders.write(file, 1, 10_000_000);
+    OrdersDataGenerator.write(file, 1, 10_000_000);
     card.figure("The input", Files.size(file) / 1e6, "MB");
-    try (SparkSession spark = HandWrittenIngest.session()) {
-      Race race = new Race(spark, folder.resolve("orders"));
-      Map<String, Map<Contender, Double>> panels = new LinkedHashMap<>();
+    try (SparkSession spark = PlainSparkIngestBenchmarkJob.session()) {
+      IngestBenchmarkRunner race = new IngestBenchmarkRunner(spark, folder.resolve("orders"));
+      Map<String, Map<IngestBenchmarkJob, Double>> panels = new LinkedHashMap<>();
       panels.put("Warm", report("Warm", race.warm(5, ALL), 1.5));
       panels.put(
           "Whole process",
           report(
               "Whole process",
-              race.asProcesses(3, ALL.stream().filter(it -> !it.equals(Contender.TUNED)).toList()),
+              race.asProcesses(
+                  3, ALL.stream().filter(it -> !it.equals(IngestBenchmarkJob.TUNED)).toList()),
               1.25));
       System.out.println("All agree on " + race.agreement());
-      Files.writeString(CHART, Chart.svg(panels));
+      Files.writeString(CHART, BenchmarkBarChart.svg(panels));
       System.out.println("The chart is " + CHART);
     }
   }
 
-  private Map<Contender, Double> report(
-      String title, Map<Contender, Double> seconds, double target) {
+  private Map<IngestBenchmarkJob, Double> report(
+      String title, Map<IngestBenchmarkJob, Double> seconds, double target) {
     System.out.println(title);
     seconds.forEach((contender, time) -> card.figure("  " + contender.title(), time, "s"));
-    Function<Contender, Double> of = contender -> requireNonNull(seconds.get(contender));
-    double ours = of.apply(Contender.MILLRACE);
+    Function<IngestBenchmarkJob, Double> of = contender -> requireNonNull(seconds.get(contender));
+    double ours = of.apply(IngestBenchmarkJob.MILLRACE);
     double best =
         seconds.entrySet().stream()
-            .filter(it -> it.getKey() instanceof Contender.Plain)
+            .filter(it -> it.getKey() instanceof IngestBenchmarkJob.Plain)
             .mapToDouble(Map.Entry::getValue)
             .min()
             .orElseThrow();
     card.atLeast("  Millrace's speed over Spark's best", best / ours, target, "x");
     card.figure(
         "  the same through a Java transaction",
-        best / of.apply(Contender.MILLRACE_WITH_CLASS),
+        best / of.apply(IngestBenchmarkJob.MILLRACE_WITH_CLASS),
         "x");
-    card.figure("  over one scan per output", of.apply(Contender.TWO_SCANS) / ours, "x");
-    card.figure("  over DuckDB", of.apply(Contender.DUCKDB) / ours, "x");
+    card.figure("  over one scan per output", of.apply(IngestBenchmarkJob.TWO_SCANS) / ours, "x");
+    card.figure("  over DuckDB", of.apply(IngestBenchmarkJob.DUCKDB) / ours, "x");
     return seconds;
   }
 }

@@ -1,14 +1,14 @@
 package dev.millrace.benchmarks;
 
 import dev.millrace.RunReport;
-import dev.millrace.support.Words;
+import dev.millrace.support.text.MessageFormatter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The time of a tick that finds nothing, with many files in the folder and in the ledger. */
-record LedgerBenchmark(Rig rig, Scorecard card) {
+record LedgerBenchmark(BenchmarkProject rig, BenchmarkReport card) {
   private static final int WARM_UP = 20;
   private static final int MEASURED = 21;
 
@@ -34,7 +34,8 @@ record LedgerBenchmark(Rig rig, Scorecard card) {
         report -> {
           if (report.outcome() == RunReport.Outcome.SUCCEEDED) {
             card.figure(
-                "First run, which reads " + Words.count(report.datasets().get(0).files(), "file"),
+                "First run, which reads "
+                    + MessageFormatter.count(report.datasets().get(0).files(), "file"),
                 report.millis() / 1e3,
                 "s");
           }

@@ -24,8 +24,8 @@ final class StreamBenchmark {
   private static final Load LARGE = new Load("large", 1_000_000, 500_000);
   private static final Load SMALL = new Load("small", 6_000, 200);
 
-  private final Rig rig;
-  private final Scorecard card;
+  private final BenchmarkProject rig;
+  private final BenchmarkReport card;
   private final SparkSession spark =
       SparkSession.builder()
           .master("local[*]")
@@ -54,7 +54,7 @@ final class StreamBenchmark {
   /** What a trial took, and the rows that it wrote. */
   private record Trial(double seconds, long rows) {}
 
-  StreamBenchmark(Rig rig, Scorecard card) {
+  StreamBenchmark(BenchmarkProject rig, BenchmarkReport card) {
     this.rig = rig;
     this.card = card;
   }
@@ -99,8 +99,9 @@ final class StreamBenchmark {
     String name = "trial" + ++trials;
     Path folder = rig.folder().resolve(name);
     kafka.createTopic(name, 2);
-    HandWrittenStream hand =
-        new HandWrittenStream(spark, kafka.servers(), load.topic(), load.perBatch(), folder);
+    PlainSparkStreamBenchmarkJob hand =
+        new PlainSparkStreamBenchmarkJob(
+            spark, kafka.servers(), load.topic(), load.perBatch(), folder);
     long began = System.nanoTime();
     if (millrace) {
       rig.runOnce(name, workflow(kafka, job, load, name), spark);

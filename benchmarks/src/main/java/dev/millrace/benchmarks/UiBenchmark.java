@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * How soon the UI answers when much is stored. One real run is copied into a long history, each
  * copy with its rejects.
  */
-record UiBenchmark(Path folder, Scorecard card) {
+record UiBenchmark(Path folder, BenchmarkReport card) {
   private static final int RUNS = 10_000;
   private static final int REJECTS_EACH = 100;
   private static final int ROUNDS = 10;
@@ -33,7 +33,7 @@ record UiBenchmark(Path folder, Scorecard card) {
     store();
     Process ui =
         new ProcessBuilder(
-                Commands.millrace(
+                ProcessStarter.millrace(
                     "ui", "--config", folder.toString(), "--env", "local", "--port", "0"))
             .start();
     try {
@@ -106,8 +106,9 @@ record UiBenchmark(Path folder, Scorecard card) {
         outputs.o { from = s, format = parquet, path = "%s" }
         """
             .formatted(RUNS, in, folder.resolve("out")));
-    Commands.seconds(
-        Commands.millrace("--config", folder.toString(), "--workflow", "w", "--env", "local"), 0);
+    ProcessStarter.seconds(
+        ProcessStarter.millrace("--config", folder.toString(), "--workflow", "w", "--env", "local"),
+        0);
     Path history = only(folder.resolve(".millrace/local/w/history"));
     Path rejects = only(folder.resolve(".millrace/local/w/rejects/s"));
     String entry = Files.readString(history);

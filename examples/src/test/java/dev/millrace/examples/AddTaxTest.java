@@ -2,6 +2,7 @@ package dev.millrace.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.testing.Project;
 import dev.millrace.testkit.SparkExtension;
 import dev.millrace.testkit.TestRun;
 import org.apache.spark.sql.Dataset;

@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.millrace.Millrace;
 import dev.millrace.RunReport;
-import dev.millrace.testing.World;
+import dev.millrace.testing.InProject;
+import dev.millrace.testing.OrdersExample;
+import dev.millrace.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,18 +19,10 @@ import org.junit.jupiter.api.Test;
 
 /** The README's example. */
 class OrdersExampleTest extends InProject {
-  /** Copies the example into a project, as its workflow "w". */
-  static void copyInto(Project project) {
-    Path example = Project.ROOT.resolve("examples/orders");
-    for (String file : List.of("in/2024-03-01.csv", "in/2024-03-02.csv", "later/2024-03-03.csv")) {
-      project.write(file, World.io(() -> Files.readAllBytes(example.resolve(file))));
-    }
-    project.write("w.conf", World.io(() -> Files.readAllBytes(example.resolve("orders.conf"))));
-  }
 
   @Test
   void firstRunPublishesSecondDoesNothingAndANewFileIsReadAlone() throws IOException {
-    copyInto(project);
+    OrdersExample.copyInto(project);
     assertThat(project.command("status").succeeded().out()).contains("none yet");
 
     assertThat(project.run().succeeded().out())
@@ -64,7 +58,7 @@ class OrdersExampleTest extends InProject {
 
   @Test
   void libraryRunsItWithTheCallersSession() {
-    copyInto(project);
+    OrdersExample.copyInto(project);
     JavaSparkContext context = JavaSparkContext.fromSparkContext(Project.spark().sparkContext());
     Set<Integer> ofOtherTests = Set.copyOf(context.getPersistentRDDs().keySet());
 

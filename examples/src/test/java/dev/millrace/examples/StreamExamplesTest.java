@@ -3,6 +3,8 @@ package dev.millrace.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.millrace.testing.Project;
+import dev.millrace.testing.WithKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;

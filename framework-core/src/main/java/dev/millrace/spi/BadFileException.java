@@ -1,7 +1,7 @@
 package dev.millrace.spi;
 
 import dev.millrace.MillraceException;
-import dev.millrace.support.Failures;
+import dev.millrace.support.text.FailureMessages;
 import java.net.URI;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +26,17 @@ public final class BadFileException extends RuntimeException {
     this.file = file;
   }
 
-  /** Blames a file for any failure in reading it. One of Millrace's own brings its advice along. */
+  /**
+   * Attributes to a file any failure in reading it. One of Millrace's own brings its advice along.
+   */
   public static BadFileException of(URI file, Throwable failure) {
     BadFileException known = ExceptionUtils.throwableOfType(failure, BadFileException.class);
     if (known != null) {
       return known;
     }
     return failure instanceof MillraceException
-        ? new BadFileException(file, Failures.describe(failure))
-        : new BadFileException(file, Failures.describe(failure) + ADVICE, failure);
+        ? new BadFileException(file, FailureMessages.describe(failure))
+        : new BadFileException(file, FailureMessages.describe(failure) + ADVICE, failure);
   }
 
   /** A file that a library has failed on, with no more than this to say why. */

@@ -1,7 +1,7 @@
 package dev.millrace.spi;
 
 import dev.millrace.support.Storage;
-import dev.millrace.validation.DateOrder;
+import dev.millrace.validation.DayMonthOrder;
 import dev.millrace.validation.TextStyle;
 import java.time.ZoneId;
 import java.util.List;
@@ -66,7 +66,7 @@ public interface FileReader extends Format {
     /**
      * This reading, with what earlier files have shown about the order of day and month, by column.
      */
-    default Reading withDateOrders(Map<String, DateOrder> earlier) {
+    default Reading withDateOrders(Map<String, DayMonthOrder> earlier) {
       return this;
     }
 
@@ -83,6 +83,21 @@ public interface FileReader extends Format {
      */
     default Reading masking(Set<String> columns) {
       return this;
+    }
+
+    /** Whether it parses one record after another, and gives each with its text. */
+    default boolean parsesRecords() {
+      return false;
+    }
+
+    /** For a preview: this reading, which may stop after so many records of each file. */
+    default Reading first(long records) {
+      return this;
+    }
+
+    /** The texts that stand for null, beside an empty field. */
+    default List<String> nullValues() {
+      return List.of();
     }
 
     /** The other columns that are read from some of the same bytes as this one. */
@@ -109,7 +124,7 @@ public interface FileReader extends Format {
       Dataset<Row> rows,
       Supplier<Map<String, InputFile>> unreadColumns,
       Map<String, InputFile> notes,
-      Map<String, DateOrder> dateOrders) {
+      Map<String, DayMonthOrder> dateOrders) {
     /** A scan with nothing more to report. */
     public Scan(Dataset<Row> rows, Supplier<Map<String, InputFile>> unreadColumns) {
       this(rows, unreadColumns, Map.of(), Map.of());

@@ -12,7 +12,7 @@ public interface Format {
 
   /**
    * For one that talks to a server: whether the app config has a block for it, as {@link
-   * Site#defaults}.
+   * ConnectorContext#defaults}.
    */
   default boolean hasDefaults() {
     return true;

@@ -49,44 +49,45 @@ public final class Option<T> {
 
   /** Text. A number or boolean counts as the text that was written. */
   public static Option<String> string(String name, String help) {
-    return of(name, "string", help, Values::text);
+    return of(name, "string", help, ConfigValues::text);
   }
 
   /** True or false. */
   public static Option<Boolean> bool(String name, String help) {
-    return of(name, "boolean", help, Values::bool);
+    return of(name, "boolean", help, ConfigValues::bool);
   }
 
   /** A whole number of at least {@code least}. */
   public static Option<Integer> integer(String name, int least, String help) {
-    return of(name, "integer", help, value -> Values.integer(value, least));
+    return of(name, "integer", help, value -> ConfigValues.integer(value, least));
   }
 
   /** A length of time, such as 15m. A bare number is seconds. */
   public static Option<Duration> duration(String name, String help) {
-    return of(name, "duration", help, value -> Values.duration(Values.text(value)));
+    return of(name, "duration", help, value -> ConfigValues.duration(ConfigValues.text(value)));
   }
 
   /** A time zone, such as Europe/Paris or +02:00. */
   public static Option<ZoneId> zone(String name, String help) {
-    return of(name, "time zone", help, Values::zone);
+    return of(name, "time zone", help, ConfigValues::zone);
   }
 
   /** A list of strings. One string counts as a list of one. */
   public static Option<List<String>> strings(String name, String help) {
-    return of(name, "list", help, Values::texts);
+    return of(name, "list", help, ConfigValues::texts);
   }
 
   /** A block of settings for another system, with nested keys joined by dots. */
   public static Option<Map<String, String>> properties(String name, String help) {
-    return of(name, "block", help, Values::properties).orElse(Map.of());
+    return of(name, "block", help, ConfigValues::properties).orElse(Map.of());
   }
 
   /** One of an enum's constants, written in camel case or in any other letter case. */
   public static <E extends Enum<E>> Option<E> choice(String name, Class<E> choices, String help) {
-    List<String> labels = Arrays.stream(choices.getEnumConstants()).map(Values::label).toList();
+    List<String> labels =
+        Arrays.stream(choices.getEnumConstants()).map(ConfigValues::label).toList();
     return new Option<>(
-        name, "choice", labels, help, value -> Values.choice(value, choices), null, false);
+        name, "choice", labels, help, value -> ConfigValues.choice(value, choices), null, false);
   }
 
   /** This option with a default. */

@@ -10,6 +10,11 @@ public interface Settings {
   /** The value that the config gives, if any. */
   <T> Optional<T> find(Option<T> option);
 
+  /** Whether the config gives a value. */
+  default boolean has(Option<?> option) {
+    return find(option).isPresent();
+  }
+
   /** The value that the config gives, else the default of an option that has one. */
   default <T> T get(Option<T> option) {
     return find(option).or(option::defaultValue).orElseThrow();

@@ -17,7 +17,7 @@ public interface TableWriter extends Format {
    * Reads the settings of one output, and connects to nothing yet. It gives none only after a
    * problem has been recorded.
    */
-  Optional<Table> configure(Settings settings, Site site);
+  Optional<Table> configure(Settings settings, ConnectorContext context);
 
   /**
    * A format with its settings. A partition is given as its folder, as in {@code day=2024-01-31}.
@@ -31,8 +31,8 @@ public interface TableWriter extends Format {
     String name();
 
     /** What lineage calls it. */
-    default Place place() {
-      return new Place("millrace", name());
+    default LineageDataset place() {
+      return new LineageDataset("millrace", name());
     }
 
     /**

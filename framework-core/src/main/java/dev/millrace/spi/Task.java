@@ -2,7 +2,6 @@ package dev.millrace.spi;
 
 import dev.millrace.support.Secret;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Template;
 import dev.millrace.support.WholeFile;
 import java.io.IOException;
 import java.util.Map;
@@ -57,7 +56,7 @@ public interface Task extends Format {
 
     /** A text with its variables filled in as they are. */
     default String fill(String text) {
-      return new Template(text, variables()).fill(value -> value);
+      return new VariableTemplate(text, variables()).fill(value -> value);
     }
 
     /** A path with its variables filled in, resolved as a source's is. */

@@ -1,14 +1,12 @@
 package dev.millrace.support;
 
 import com.github.luben.zstd.ZstdInputStream;
-import dev.millrace.spi.Place;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -17,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -75,17 +72,17 @@ public final class Storage implements Serializable {
     return isLocal(folder)
         ? Map.of(
             "fs.file.impl",
-            LocalFiles.class.getName(),
+            PlainLocalFileSystem.class.getName(),
             "fs.file.impl.disable.cache",
             "true",
-            SharedFolders.CREATED_BY_DRIVER,
+            ExecutorFolderAccessCheck.CREATED_BY_DRIVER,
             absolute(folder))
-        : WriterFileSystem.options(folder, configuration());
+        : LoginAndSyncWriteFileSystem.options(folder, configuration());
   }
 
   /** This storage, acting as another user for the paths that match a regular expression. */
-  public Storage as(Login login, String paths) {
-    return new Storage(Logins.with(configuration(), login, paths));
+  public Storage as(HadoopLogin login, String paths) {
+    return new Storage(HadoopLoginsByFolder.with(configuration(), login, paths));
   }
 
   public synchronized Configuration configuration() {
@@ -107,23 +104,12 @@ public final class Storage implements Serializable {
         .makeQualified(path);
   }
 
-  /** Names the fixed start of a path, so that one workflow's output is the next one's input. */
-  public Place place(String location) {
-    try {
-      return Place.of(
-          qualify(StringUtils.defaultIfEmpty(location.replaceFirst("(?s)[^/]*[*?\\[{].*", ""), "."))
-              .toUri());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   /** The file system of a qualified path. */
   public FileSystem of(Path path) throws IOException {
     if (isLocal(path)) {
       return local();
     }
-    Optional<Login> login = Logins.of(path, configuration());
+    Optional<HadoopLogin> login = HadoopLoginsByFolder.of(path, configuration());
     return login.isPresent()
         ? login.get().fileSystem(path, configuration())
         : path.getFileSystem(configuration());
@@ -172,7 +158,7 @@ public final class Storage implements Serializable {
       return switch (codec.getDefaultExtension()) {
         // Hadoop's own codec needs a native library that Spark does not ship.
         case ".zst" -> new ZstdInputStream(stored);
-        case ".snappy", ".lz4" -> codec.createInputStream(new WholeBlocks(stored));
+        case ".snappy", ".lz4" -> codec.createInputStream(new TruncatedCompressedFileCheck(stored));
         default -> codec.createInputStream(stored);
       };
     } catch (IOException | RuntimeException e) {
@@ -184,7 +170,7 @@ public final class Storage implements Serializable {
   /** Starts a new file, with the folders above it. On HDFS, closing it syncs it. */
   public OutputStream create(Path file) throws IOException {
     FileSystem files = of(file);
-    return SyncedHdfs.holds(file)
+    return SyncingHdfsFileSystem.holds(file)
         ? files.create(
             file,
             FsPermission.getFileDefault(),
@@ -199,7 +185,7 @@ public final class Storage implements Serializable {
   /** Makes a closed file, or a folder's entries, survive a power cut. Only local files need it. */
   public void sync(Path path) throws IOException {
     if (isLocal(path)) {
-      LocalFiles.sync(path);
+      PlainLocalFileSystem.sync(path);
     }
   }
 
@@ -212,7 +198,7 @@ public final class Storage implements Serializable {
 
   private synchronized FileSystem local() throws IOException {
     if (local == null) {
-      FileSystem files = new LocalFiles();
+      FileSystem files = new PlainLocalFileSystem();
       files.initialize(URI.create("file:///"), configuration());
       local = files;
     }

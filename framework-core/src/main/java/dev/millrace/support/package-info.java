@@ -1,4 +1,4 @@
-/** What plug-ins share: file access, and work spread over files. */
+/** Hadoop's file systems as Millrace uses them, secrets, and the clock. */
 @NullMarked
 package dev.millrace.support;
 

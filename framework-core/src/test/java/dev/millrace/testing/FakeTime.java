@@ -1,6 +1,6 @@
 package dev.millrace.testing;
 
-import dev.millrace.internal.schedule.Time;
+import dev.millrace.support.Time;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

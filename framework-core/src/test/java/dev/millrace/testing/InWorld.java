@@ -2,8 +2,8 @@ package dev.millrace.testing;
 
 import dev.millrace.MillraceException;
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.internal.run.Plan;
-import dev.millrace.spi.Values;
+import dev.millrace.internal.run.RunPlan;
+import dev.millrace.spi.ConfigValues;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,13 +43,13 @@ public abstract class InWorld {
                 "%s %s %s"
                     .formatted(
                         it.workflow(),
-                        Values.label(it.outcome()),
+                        ConfigValues.label(it.outcome()),
                         it.time().toString().substring(11, 19)))
         .toList();
   }
 
   /** Makes a step fail the first few times. */
-  protected static Consumer<Plan> failing(int times) {
+  protected static Consumer<RunPlan> failing(int times) {
     AtomicInteger left = new AtomicInteger(times);
     return plan -> {
       if (left.getAndDecrement() > 0) {

@@ -3,16 +3,17 @@ package dev.millrace.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.RunReport;
-import dev.millrace.internal.config.OutputConfig;
+import dev.millrace.internal.config.FileOutputConfig;
+import dev.millrace.internal.config.OutputSpec;
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.internal.files.Manifest;
-import dev.millrace.internal.files.Slice;
-import dev.millrace.internal.files.Staging;
-import dev.millrace.internal.files.Stamp;
-import dev.millrace.internal.files.Target;
-import dev.millrace.internal.run.Decision;
-import dev.millrace.internal.run.Engine;
-import dev.millrace.internal.run.Plan;
+import dev.millrace.internal.files.FileStagingFolder;
+import dev.millrace.internal.files.InputFileSet;
+import dev.millrace.internal.files.OutputFolder;
+import dev.millrace.internal.files.PublishManifest;
+import dev.millrace.internal.run.ExecutionEngine;
+import dev.millrace.internal.run.RunDecision;
+import dev.millrace.internal.run.RunPlan;
+import dev.millrace.spi.output.WritingRunIdentity;
 import dev.millrace.support.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,7 +31,7 @@ import org.apache.hadoop.fs.Path;
  * An engine without Spark. A row is a line; one that starts with "bad" is a reject. Each output
  * gets its source's good rows, in two partition folders.
  */
-final class LineEngine implements Engine {
+final class LineEngine implements ExecutionEngine {
   private final World world;
   private final WorkflowConfig config;
   private final Storage storage;
@@ -44,14 +45,20 @@ final class LineEngine implements Engine {
   }
 
   @Override
-  public Attempt begin(Plan plan, int attempt, Stamp stamp, Optional<Decision> last) {
+  public Attempt begin(
+      RunPlan plan, int attempt, WritingRunIdentity writer, Optional<RunDecision> last) {
     return new Attempt() {
       @Override
       public Staged stage() {
         world.onStage.accept(plan);
         try {
           return new Staged(
-              manifests(plan, stamp), List.of(), List.of(), List.of(), Map.of(), null, Map.of());
+              manifests(plan, writer).stream().map(PublishManifest::staged).toList(),
+              List.of(),
+              List.of(),
+              Map.of(),
+              null,
+              Map.of());
         } catch (IOException e) {
           throw new UncheckedIOException(e);
         }
@@ -91,7 +98,7 @@ final class LineEngine implements Engine {
   }
 
   @Override
-  public void rollback(Plan plan, int attempt) {
+  public void rollback(RunPlan plan, int attempt) {
     faults.at("before rollback");
     world.onRollback.accept(plan);
     world.table.computeIfPresent(
@@ -99,26 +106,36 @@ final class LineEngine implements Engine {
     faults.at("after rollback");
   }
 
-  private List<Manifest> manifests(Plan plan, Stamp stamp) throws IOException {
-    List<Manifest> manifests = new ArrayList<>();
-    for (OutputConfig output : config.outputs()) {
+  private List<PublishManifest> manifests(RunPlan plan, WritingRunIdentity writer)
+      throws IOException {
+    List<PublishManifest> manifests = new ArrayList<>();
+    for (OutputSpec output : config.outputs()) {
       manifests.add(
-          stage(plan, stamp, output.name(), rows(plan, output.from(), false), output.mode()));
+          stage(
+              plan,
+              writer,
+              output.name(),
+              rows(plan, output.from(), false),
+              FileOutputConfig.Mode.valueOf(output.mode().name())));
     }
     List<String> rejects = rows(plan, config.sources().get(0).name(), true);
-    if (!rejects.isEmpty() || !plan.replaces(Plan.rejectsOf(World.NEW)).isEmpty()) {
+    if (!rejects.isEmpty() || !plan.replaces(RunPlan.rejectsOf(World.NEW)).isEmpty()) {
       manifests.add(
-          stage(plan, stamp, Plan.rejectsOf(World.NEW), rejects, OutputConfig.Mode.APPEND));
+          stage(plan, writer, RunPlan.rejectsOf(World.NEW), rejects, FileOutputConfig.Mode.APPEND));
     }
     return manifests;
   }
 
-  private Manifest stage(
-      Plan plan, Stamp stamp, String name, List<String> rows, OutputConfig.Mode mode)
+  private PublishManifest stage(
+      RunPlan plan,
+      WritingRunIdentity writer,
+      String name,
+      List<String> rows,
+      FileOutputConfig.Mode mode)
       throws IOException {
-    Staging staging = new Target(storage, plan.target(name)).stage(name, stamp);
+    FileStagingFolder staging = new OutputFolder(storage, plan.target(name)).stage(name, writer);
     Path folder =
-        world.usesManifests || mode != OutputConfig.Mode.APPEND
+        world.usesManifests || mode != FileOutputConfig.Mode.APPEND
             ? staging.folder()
             : plan.target(name);
     for (var part :
@@ -134,9 +151,9 @@ final class LineEngine implements Engine {
     return staging.seal(files, UnaryOperator.identity(), replaced, null);
   }
 
-  private List<String> rows(Plan plan, String source, boolean bad) {
+  private List<String> rows(RunPlan plan, String source, boolean bad) {
     if (plan.replayed().isPresent()) {
-      String rejects = Plan.rejectsOf(source);
+      String rejects = RunPlan.rejectsOf(source);
       return plan.replaces(rejects).stream()
           .flatMap(
               file ->
@@ -146,10 +163,10 @@ final class LineEngine implements Engine {
           .map(row -> row.replace("bad ", "") + world.suffix)
           .toList();
     }
-    Slice slice = plan.slice(source);
-    return slice.files().stream()
+    InputFileSet input = InputFileSet.of(plan.input(source));
+    return input.files().stream()
         .flatMap(
-            file -> World.lines(java.nio.file.Path.of(slice.path(file).toUri().getPath())).stream())
+            file -> World.lines(java.nio.file.Path.of(input.path(file).toUri().getPath())).stream())
         .filter(row -> row.startsWith("bad") == bad)
         .map(row -> bad ? row : row + world.suffix)
         .toList();

@@ -1,8 +1,7 @@
 package dev.millrace.testing;
 
-import dev.millrace.internal.state.StateException;
 import dev.millrace.internal.state.StateStore;
-import dev.millrace.support.tables.Snapshot;
+import dev.millrace.spi.StateStoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,7 +61,7 @@ public final class MemoryState {
       faults.at("before state write");
       Snapshot current = records.get(workflow);
       if (checksVersions && !Objects.equals(current, expected)) {
-        throw new StateException("bad version", null);
+        throw new StateStoreException("bad version", null);
       }
       Snapshot next = new Snapshot(json, current == null ? 0 : current.version() + 1);
       records.put(workflow, next);
@@ -70,7 +69,7 @@ public final class MemoryState {
       faults.at("after state write");
       if (loseNextReply) {
         loseNextReply = false;
-        throw new StateException("connection lost", null);
+        throw new StateStoreException("connection lost", null);
       }
       return next;
     }

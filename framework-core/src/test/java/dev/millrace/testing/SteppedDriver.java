@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.WaitExpiredException;
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.internal.driver.Driver;
-import dev.millrace.internal.run.Interruption;
-import dev.millrace.internal.run.Workflow;
-import dev.millrace.internal.state.StateException;
+import dev.millrace.internal.driver.WorkflowDriver;
+import dev.millrace.internal.run.LoadedWorkflow;
+import dev.millrace.internal.run.StopSignal;
 import dev.millrace.internal.state.StateStore;
+import dev.millrace.spi.StateStoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -35,17 +35,18 @@ public final class SteppedDriver implements Faults {
         world,
         config,
         (workflow, store) ->
-            new Driver(
+            new WorkflowDriver(
                     List.of(workflow),
-                    world.setting(store, new Interruption(), true, Optional.of(Duration.ZERO)),
+                    world.setting(store, new StopSignal(), true, Optional.of(Duration.ZERO)),
                     world.time)
                 .run());
   }
 
   /** One that does other work than a run. */
-  public SteppedDriver(World world, WorkflowConfig config, BiConsumer<Workflow, StateStore> work) {
+  public SteppedDriver(
+      World world, WorkflowConfig config, BiConsumer<LoadedWorkflow, StateStore> work) {
     this.session = world.state.connect(this);
-    Workflow workflow = world.workflow(config, this);
+    LoadedWorkflow workflow = world.workflow(config, this);
     Thread thread = new Thread(() -> live(() -> work.accept(workflow, session)));
     thread.setDaemon(true);
     thread.start();
@@ -121,7 +122,7 @@ public final class SteppedDriver implements Faults {
       if (!killed) {
         driver.run();
       }
-    } catch (Crash | WaitExpiredException | StateException e) {
+    } catch (Crash | WaitExpiredException | StateStoreException e) {
       point = "ended by " + e;
     } catch (RuntimeException | Error e) {
       unexpected = e;

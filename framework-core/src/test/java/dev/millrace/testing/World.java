@@ -4,22 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.RunListener;
 import dev.millrace.RunReport;
-import dev.millrace.internal.config.Arguments;
 import dev.millrace.internal.config.ConfigFolder;
 import dev.millrace.internal.config.ConfigLoader;
-import dev.millrace.internal.config.Environment;
-import dev.millrace.internal.config.Origin;
+import dev.millrace.internal.config.DeploymentEnvironment;
+import dev.millrace.internal.config.WorkflowArguments;
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.internal.driver.Driver;
-import dev.millrace.internal.files.ContentHash;
-import dev.millrace.internal.files.FileSource;
-import dev.millrace.internal.files.WrittenFolders;
-import dev.millrace.internal.run.Interruption;
-import dev.millrace.internal.run.Plan;
-import dev.millrace.internal.run.Workflow;
+import dev.millrace.internal.driver.WorkflowDriver;
+import dev.millrace.internal.run.LoadedWorkflow;
+import dev.millrace.internal.run.PlannedReruns;
+import dev.millrace.internal.run.RunPlan;
+import dev.millrace.internal.run.StopSignal;
+import dev.millrace.internal.run.WorkflowOutputs;
+import dev.millrace.internal.run.WorkflowSources;
 import dev.millrace.internal.state.Lease;
 import dev.millrace.internal.state.StateStore;
 import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.ConnectorServices;
 import dev.millrace.support.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,11 +62,13 @@ public final class World {
   /** What the code of the day adds to each good row. */
   public String suffix = "";
 
+  public WorkflowDriver.ReplayPlanning replays =
+      (workflow, record, request) -> new PlannedReruns(List.of(), List.of());
   public boolean persists;
   public boolean usesManifests = true;
-  public Consumer<Plan> onStage = plan -> {};
-  public Consumer<Plan> onPersist = plan -> {};
-  public Consumer<Plan> onRollback = plan -> {};
+  public Consumer<RunPlan> onStage = plan -> {};
+  public Consumer<RunPlan> onPersist = plan -> {};
+  public Consumer<RunPlan> onRollback = plan -> {};
 
   private final Storage storage = new Storage(FaultyFiles.configuration());
 
@@ -106,46 +108,43 @@ public final class World {
     Path folder = io(() -> Files.createDirectories(root.resolve("conf")));
     io(() -> Files.writeString(folder.resolve(name + ".conf"), text + hocon));
     return new ConfigLoader(
-            new ConfigFolder(folder), new Environment("local", "a test"), Map.of(), Map.of())
+            new ConfigFolder(folder),
+            new DeploymentEnvironment("local", "a test"),
+            Map.of(),
+            Map.of())
         .load(List.of(name))
         .workflows()
         .get(0);
   }
 
   /** The parts of one workflow, as a new process would have them. */
-  public Workflow workflow(WorkflowConfig config, Faults faults) {
+  public LoadedWorkflow workflow(WorkflowConfig config, Faults faults) {
     var home = new org.apache.hadoop.fs.Path("faulty://" + root + "/state/" + config.name());
-    ContentHash.Hasher hasher =
-        files -> files.stream().map(file -> io(() -> ContentHash.of(storage, file))).toList();
-    List<FileSource> sources =
-        config.sources().stream()
-            .map(
-                it ->
-                    new FileSource(
-                        it.name(),
-                        ((Origin.InFiles) it.origin()).selection(),
-                        new WrittenFolders(config, home),
-                        storage,
-                        Workflow.filesIn(storage, home),
-                        hasher,
-                        time))
-            .toList();
-    return new Workflow(
+    ConnectorServices runtime =
+        LoadedWorkflow.runtime(
+            config,
+            storage,
+            home,
+            () -> {
+              throw new AssertionError("A world has no Spark");
+            },
+            time);
+    return new LoadedWorkflow(
         config,
         "local",
-        new Arguments(Map.of(), ZoneOffset.UTC),
+        new WorkflowArguments(Map.of(), ZoneOffset.UTC),
         storage,
         home,
-        sources,
-        List.of(),
+        WorkflowSources.connect(config, runtime),
+        new WorkflowOutputs(config, runtime, home),
         new LineEngine(this, config, storage, faults),
         time,
         name -> Files.exists(root.resolve("conf/" + name + ".conf")));
   }
 
   /** The setting of a driver that reports to this world. */
-  public Driver.Setting setting(
-      StateStore store, Interruption interruption, boolean once, Optional<Duration> maxWait) {
+  public WorkflowDriver.Setting setting(
+      StateStore store, StopSignal stopSignal, boolean once, Optional<Duration> maxWait) {
     RunListener listener =
         new RunListener() {
           @Override
@@ -158,17 +157,17 @@ public final class World {
             waits.add(workflow + ": " + reason);
           }
         };
-    return new Driver.Setting(
-        store, "a test", listener, interruption, once, Optional.empty(), maxWait);
+    return new WorkflowDriver.Setting(
+        store, "a test", listener, stopSignal, once, Optional.empty(), maxWait, replays);
   }
 
   /** Runs workflows once in a new driver that meets no faults, and returns its last report. */
   public RunReport run(WorkflowConfig... configs) {
     try (StateStore store = state.connect(point -> {})) {
-      List<Workflow> workflows =
+      List<LoadedWorkflow> workflows =
           Arrays.stream(configs).map(config -> workflow(config, point -> {})).toList();
-      new Driver(
-              workflows, setting(store, new Interruption(), true, Optional.of(Duration.ZERO)), time)
+      new WorkflowDriver(
+              workflows, setting(store, new StopSignal(), true, Optional.of(Duration.ZERO)), time)
           .run();
     }
     return reports.get(reports.size() - 1);
@@ -177,16 +176,17 @@ public final class World {
   /** Runs workflows by their schedules for some time. */
   public void runFor(Duration duration, WorkflowConfig... configs) {
     try (StateStore store = state.connect(point -> {})) {
-      Interruption interruption = new Interruption();
+      StopSignal stopSignal = new StopSignal();
       time.after(
           duration,
           () -> {
-            interruption.request();
+            stopSignal.request();
             store.changes().release();
           });
-      List<Workflow> workflows =
+      List<LoadedWorkflow> workflows =
           Arrays.stream(configs).map(config -> workflow(config, point -> {})).toList();
-      new Driver(workflows, setting(store, interruption, false, Optional.empty()), time).run();
+      new WorkflowDriver(workflows, setting(store, stopSignal, false, Optional.empty()), time)
+          .run();
     }
   }
 

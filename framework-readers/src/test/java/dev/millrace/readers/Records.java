@@ -13,7 +13,7 @@ import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordReader;
 import dev.millrace.support.records.RecordReading;
-import dev.millrace.validation.SqlSyntax;
+import dev.millrace.validation.SparkSqlParsing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +59,7 @@ public final class Records {
       throws IOException {
     Config config = ConfigFactory.parseString(hocon);
     StructType declared =
-        config.hasPath("schema") ? SqlSyntax.schema(config.getString("schema")) : null;
+        config.hasPath("schema") ? SparkSqlParsing.schema(config.getString("schema")) : null;
     RecordFormat format =
         ((RecordReading) reader.configure(settings(config), declared, ZoneOffset.UTC)).format();
     InputFile file = new InputFile(0, path.toUri(), Files.size(path), Set.of());

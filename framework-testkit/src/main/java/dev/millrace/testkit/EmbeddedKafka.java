@@ -162,8 +162,8 @@ public final class EmbeddedKafka implements AutoCloseable {
   public void send(List<ProducerRecord<byte[], byte[]>> records) throws Exception {
     List<? extends Future<?>> sent = records.stream().map(producer::send).toList();
     producer.flush();
-    for (Future<?> receipt : sent) {
-      receipt.get();
+    for (Future<?> lastMarker : sent) {
+      lastMarker.get();
     }
   }
 

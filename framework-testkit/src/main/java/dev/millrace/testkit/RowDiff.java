@@ -5,7 +5,7 @@ import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.struct;
 
-import dev.millrace.support.Words;
+import dev.millrace.support.text.MessageFormatter;
 import dev.millrace.validation.Columns;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class RowDiff {
   private final Side actual;
 
   /** Each row's values, and beside them their text in the session's time zone. */
-  private record Side(List<Cell> values, List<List<String>> texts) {
+  private record Side(List<RowAssertionValue> values, List<List<String>> texts) {
     static Side of(Dataset<Row> rows, List<Integer> positions) {
       StructField[] fields = rows.schema().fields();
       Column values = struct(positions.stream().map(i -> col("c" + i)).toArray(Column[]::new));
@@ -48,7 +48,7 @@ final class RowDiff {
               .select(values, texts)
               .collectAsList();
       return new Side(
-          all.stream().map(row -> Cell.of(row.get(0))).toList(),
+          all.stream().map(row -> RowAssertionValue.of(row.get(0))).toList(),
           all.stream()
               .map(row -> row.<String>getList(1).stream().map(RowDiff::shown).toList())
               .toList());
@@ -64,7 +64,8 @@ final class RowDiff {
 
   /** Nothing, if they hold the same rows the same number of times. */
   Optional<String> inAnyOrder(BigDecimal tolerance) {
-    Map<Integer, Integer> pairs = Pairing.of(expected.values(), actual.values(), tolerance);
+    Map<Integer, Integer> pairs =
+        ExpectedToActualRowMatcher.of(expected.values(), actual.values(), tolerance);
     List<List<String>> missing = lines("-", expected, new HashSet<>(pairs.values()));
     List<List<String>> unexpected = lines("+", actual, pairs.keySet());
     // Sorted together, a row stands next to the one that it should have been.
@@ -76,7 +77,8 @@ final class RowDiff {
             .toList();
     return table(
         "%s missing (-), %s unexpected (+), %s as expected"
-            .formatted(Words.count(missing.size(), "row"), unexpected.size(), pairs.size()),
+            .formatted(
+                MessageFormatter.count(missing.size(), "row"), unexpected.size(), pairs.size()),
         lines);
   }
 
@@ -121,7 +123,7 @@ final class RowDiff {
     }
     return Optional.of(
         lines.size() > SHOWN
-            ? text + "\n  and " + Words.count(lines.size() - SHOWN, "more row")
+            ? text + "\n  and " + MessageFormatter.count(lines.size() - SHOWN, "more row")
             : text.toString());
   }
 

@@ -2,7 +2,7 @@ package dev.millrace.testkit;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.millrace.validation.SqlSyntax;
+import dev.millrace.validation.SparkSqlParsing;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,7 +59,7 @@ public final class RowsAssert {
 
   /** Asserts the names, types and order of the columns, given as in "id long, name string". */
   public RowsAssert haveSchema(String ddl) {
-    List<String> wanted = columns(SqlSyntax.schema(ddl));
+    List<String> wanted = columns(SparkSqlParsing.schema(ddl));
     if (!wanted.equals(columns(actual.schema()))) {
       throw otherColumns(wanted);
     }
@@ -70,7 +70,7 @@ public final class RowsAssert {
    * Asserts the rows of a {@link TestData#table}. A column that names no type has the actual one.
    */
   public void are(String table) {
-    are(TextTable.parse(table).rows(actual.schema()));
+    are(TextTableParser.parse(table).rows(actual.schema()));
   }
 
   /** Asserts the rows of another DataFrame. */

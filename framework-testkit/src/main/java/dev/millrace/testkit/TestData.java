@@ -28,7 +28,7 @@ public final class TestData {
    * @throws IllegalArgumentException if a cell does not fit its type exactly
    */
   public static Dataset<Row> table(String text) {
-    return TextTable.parse(text).rows(new StructType());
+    return TextTableParser.parse(text).rows(new StructType());
   }
 
   /**
@@ -36,12 +36,12 @@ public final class TestData {
    * {@code decimal(38,18)}, an {@code Instant} a timestamp, and an enum its name.
    */
   public static Dataset<Row> records(Record first, Record... more) {
-    return RecordRows.of(
+    return JavaRecordToRowConverter.of(
         first.getClass(), Stream.concat(Stream.of(first), Arrays.stream(more)).toList());
   }
 
   /** The same from a list, which may be empty. */
   public static <R extends Record> Dataset<Row> records(Class<R> type, List<R> records) {
-    return RecordRows.of(type, records);
+    return JavaRecordToRowConverter.of(type, records);
   }
 }

@@ -2,7 +2,7 @@ package dev.millrace.testkit;
 
 import dev.millrace.BatchTransaction;
 import dev.millrace.StreamingTransaction;
-import dev.millrace.internal.spark.NamedInputs;
+import dev.millrace.support.spark.TransactionInputMap;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,7 +23,7 @@ import org.apache.spark.sql.Row;
 public final class TestRun {
   private final BatchTransaction transaction;
   private final Map<String, Dataset<Row>> inputs = new LinkedHashMap<>();
-  private TestContext context = TestContext.PLAIN;
+  private UnitTestRunContext context = UnitTestRunContext.PLAIN;
 
   private TestRun(BatchTransaction transaction) {
     this.transaction = transaction;
@@ -71,6 +71,6 @@ public final class TestRun {
   /** Calls {@code preprocess} and {@code processBatch}, and returns the result. */
   public Dataset<Row> run() throws Exception {
     transaction.preprocess(context);
-    return transaction.processBatch(NamedInputs.of(inputs), context);
+    return transaction.processBatch(TransactionInputMap.of(inputs), context);
   }
 }

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.millrace.RunReport;
-import dev.millrace.internal.cli.Summary;
-import dev.millrace.internal.config.ConfigFolder;
-import dev.millrace.internal.config.ConfigLoader;
-import dev.millrace.internal.config.Environment;
+import dev.millrace.operations.ConfigSource;
+import dev.millrace.operations.ReportFormatter;
+import dev.millrace.operations.sandbox.CrashInjector;
+import dev.millrace.operations.sandbox.SandboxOutputReader;
+import dev.millrace.operations.sandbox.WorkflowSandbox;
+import dev.millrace.operations.sandbox.WorkflowTestScenario;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -41,15 +43,15 @@ import org.opentest4j.AssertionFailedError;
  * a source that is read whole replaces the old. What a transaction writes itself, it really writes.
  */
 public final class TestWorkflow implements AutoCloseable {
-  private final ConfigFolder folder;
+  private final @Nullable Path folder;
   private final String name;
-  private final Sandbox sandbox = new Sandbox();
+  private final WorkflowSandbox sandbox = new WorkflowSandbox(SparkExtension::session);
   private final Map<String, String> variables = new HashMap<>();
-  private final Map<String, Sandbox.Fixture> fixtures = new HashMap<>();
+  private final Map<String, WorkflowSandbox.Fixture> fixtures = new HashMap<>();
   private final Map<String, Config> params = new HashMap<>();
-  private final List<Script.Round> rounds = new ArrayList<>();
-  private final List<Script.Arrival> arrivals = new ArrayList<>();
-  private final List<ExactlyOnce.Watched> watched = new ArrayList<>();
+  private final List<WorkflowTestScenario.Round> rounds = new ArrayList<>();
+  private final List<WorkflowTestScenario.Arrival> arrivals = new ArrayList<>();
+  private final List<ExactlyOnceCheck.Watched> watched = new ArrayList<>();
   private final Set<String> ignored = new HashSet<>();
   private final Instant began = Instant.now().truncatedTo(ChronoUnit.SECONDS);
   private String environment = "local";
@@ -58,7 +60,7 @@ public final class TestWorkflow implements AutoCloseable {
   private int tables;
 
   private TestWorkflow(@Nullable Path configDir, String name) throws IOException {
-    this.folder = new ConfigFolder(configDir);
+    this.folder = configDir;
     this.name = name;
   }
 
@@ -90,7 +92,7 @@ public final class TestWorkflow implements AutoCloseable {
         transaction,
         params
             .getOrDefault(transaction, ConfigFactory.empty())
-            .withValue(path, TestContext.configValue(value)));
+            .withValue(path, UnitTestRunContext.configValue(value)));
     return this;
   }
 
@@ -118,13 +120,16 @@ public final class TestWorkflow implements AutoCloseable {
 
   /** Gives a source a file for the next run, in UTF-8. The source's own format reads it. */
   public TestWorkflow file(String source, String fileName, String content) {
-    return arrive(source, Sandbox.Fixture.FILES, fileName, content.getBytes(UTF_8));
+    return arrive(source, WorkflowSandbox.Fixture.FILES, fileName, content.getBytes(UTF_8));
   }
 
   /** The same with a copy of a file. */
   public TestWorkflow file(String source, Path file) throws IOException {
     return arrive(
-        source, Sandbox.Fixture.FILES, file.getFileName().toString(), Files.readAllBytes(file));
+        source,
+        WorkflowSandbox.Fixture.FILES,
+        file.getFileName().toString(),
+        Files.readAllBytes(file));
   }
 
   /**
@@ -137,7 +142,7 @@ public final class TestWorkflow implements AutoCloseable {
       try (DirectoryStream<Path> written = Files.newDirectoryStream(scratch, "part-*")) {
         return arrive(
             source,
-            Sandbox.Fixture.ROWS,
+            WorkflowSandbox.Fixture.ROWS,
             "rows-" + ++tables + ".parquet",
             Files.readAllBytes(written.iterator().next()));
       }
@@ -155,12 +160,15 @@ public final class TestWorkflow implements AutoCloseable {
    * Runs as {@code --once} does, on what the sources were given since the last run. A failure is an
    * assertion's, with the run's message.
    *
-   * @return the report; for a stream, that of the first micro-batch
+   * @return the report; for a stream, that of the last micro-batch
    */
   public RunReport run() throws IOException {
-    List<RunReport> reports = endRound().play(sandbox, new Crashes(-1));
+    List<RunReport> reports = endRound().play(sandbox, new CrashInjector(-1));
     requireNoFailure(reports, "The workflow failed");
-    return reports.get(0);
+    return reports.stream()
+        .filter(report -> report.run() != null)
+        .reduce((earlier, later) -> later)
+        .orElse(reports.get(0));
   }
 
   /**
@@ -187,7 +195,7 @@ public final class TestWorkflow implements AutoCloseable {
    * @param read gives what it holds; the items are compared as text, in any order
    */
   public TestWorkflow watch(String place, Runnable clear, Callable<? extends Collection<?>> read) {
-    watched.add(new ExactlyOnce.Watched(place, clear, read));
+    watched.add(new ExactlyOnceCheck.Watched(place, clear, read));
     return this;
   }
 
@@ -205,11 +213,11 @@ public final class TestWorkflow implements AutoCloseable {
    * @return the steps at which it crashed
    */
   public List<String> assertExactlyOnce() throws Exception {
-    List<Script.Round> all = new ArrayList<>(rounds);
+    List<WorkflowTestScenario.Round> all = new ArrayList<>(rounds);
     if (rounds.isEmpty() || !arrivals.isEmpty()) {
       all.add(nextRound());
     }
-    return new ExactlyOnce(all, watched, ignored).check();
+    return new ExactlyOnceCheck(all, watched, ignored).check();
   }
 
   @Override
@@ -225,13 +233,13 @@ public final class TestWorkflow implements AutoCloseable {
     for (RunReport report : reports) {
       if (report.error() != null) {
         throw new AssertionFailedError(
-            what + ":\n" + String.join("\n", Summary.of(report)) + "\n" + report.error());
+            what + ":\n" + String.join("\n", ReportFormatter.of(report)) + "\n" + report.error());
       }
     }
   }
 
   private TestWorkflow arrive(
-      String source, Sandbox.Fixture kind, String fileName, byte[] content) {
+      String source, WorkflowSandbox.Fixture kind, String fileName, byte[] content) {
     if (!rounds.isEmpty() && !fixtures.containsKey(source)) {
       throw new IllegalStateException(
           "Source \"%s\" was given nothing before the first run, so it reads its own path. Give it input then too, if only a header."
@@ -245,39 +253,37 @@ public final class TestWorkflow implements AutoCloseable {
       throw new IllegalArgumentException(
           fileName + " is not below the source's folder. Give a relative name.");
     }
-    arrivals.add(new Script.Arrival(source, fileName, content));
+    arrivals.add(new WorkflowTestScenario.Arrival(source, fileName, content));
     return this;
   }
 
-  private Script.Round nextRound() {
-    Script script = script();
+  private WorkflowTestScenario.Round nextRound() {
+    WorkflowTestScenario script = script();
     // A test that is set up wrongly is refused before anything counts as a run.
-    script.in(sandbox);
-    return new Script.Round(
+    script.check(sandbox);
+    return new WorkflowTestScenario.Round(
         script, List.copyOf(arrivals), time == null ? began.plusSeconds(rounds.size()) : time);
   }
 
-  private Script.Round endRound() {
+  private WorkflowTestScenario.Round endRound() {
     rounds.add(nextRound());
     arrivals.clear();
     return rounds.get(rounds.size() - 1);
   }
 
-  private Captured captured() {
+  private SandboxOutputReader captured() {
     if (rounds.isEmpty()) {
       throw new IllegalStateException("The workflow has not run. Call run() first.");
     }
-    Script last = rounds.get(rounds.size() - 1).script();
-    return new Captured(sandbox, last.real().workflows().get(0), last.real().app());
+    return rounds.get(rounds.size() - 1).script().resultsIn(sandbox);
   }
 
-  private Script script() {
-    ConfigLoader loader =
-        new ConfigLoader(folder, Environment.choose(environment), variables, System.getenv());
-    return new Script(
-        loader.load(List.of(name)),
-        Map.copyOf(fixtures),
-        Map.copyOf(params),
+  private WorkflowTestScenario script() {
+    return new WorkflowTestScenario(
+        ConfigSource.of(folder, environment, variables),
+        name,
+        fixtures,
+        params,
         Optional.ofNullable(zooKeeper).map(TestingServer::getConnectString));
   }
 }

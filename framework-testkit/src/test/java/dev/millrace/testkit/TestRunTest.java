@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class TestRunTest {
   @Test
   void batchTransactionGetsItsInputsParamsVariablesAndTime() throws Exception {
-    BatchTransaction stamp =
+    BatchTransaction writer =
         (inputs, run) ->
             inputs
                 .get("a")
@@ -29,7 +29,7 @@ class TestRunTest {
                     "note",
                     lit(run.params().getString("x.rate") + run.variables().get("v") + run.time()));
     TestRun run =
-        TestRun.of(stamp)
+        TestRun.of(writer)
             .param("x.rate", new BigDecimal("0.10"))
             .variable("v", "@")
             .at(Instant.parse("2024-03-01T00:00:00Z"));

@@ -5,14 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.millrace.InvalidConfigException;
-import dev.millrace.RunListener;
-import dev.millrace.internal.Application;
-import dev.millrace.internal.cli.ConfigOptions;
-import dev.millrace.internal.config.ConfigLoader;
-import dev.millrace.internal.config.UiConfig;
-import dev.millrace.spi.Values;
-import dev.millrace.ui.access.User;
+import dev.millrace.cli.ConfigLocationCliOptions;
+import dev.millrace.operations.ConfigSource;
+import dev.millrace.operations.Operations;
+import dev.millrace.spi.ConfigValues;
+import dev.millrace.spi.UiConfig;
 import dev.millrace.ui.access.UsersFile;
+import dev.millrace.ui.access.WebUiUser;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -35,7 +34,7 @@ import picocli.CommandLine.Parameters;
     description = "Serves the web UI for all workflows of a config folder.")
 public final class UiCommand implements dev.millrace.spi.Command {
   @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec spec;
-  @Mixin private ConfigOptions config = new ConfigOptions();
+  @Mixin private ConfigLocationCliOptions config = new ConfigLocationCliOptions();
 
   @Option(
       names = "--port",
@@ -55,15 +54,15 @@ public final class UiCommand implements dev.millrace.spi.Command {
 
   @Override
   public Integer call() throws IOException {
-    ConfigLoader loader = config.loader(arguments);
-    if (loader.folder().path().isEmpty() || (port != null && (port < 0 || port > 0xFFFF))) {
+    ConfigSource loader = config.source(arguments);
+    if (loader.folder().isEmpty() || (port != null && (port < 0 || port > 0xFFFF))) {
       throw new InvalidConfigException(
           "Give --config DIR, the folder of the .conf files; and for --port a number up to 65535.");
     }
-    try (Application host = host(loader);
+    try (Operations host = host(loader);
         UiServer server =
             new UiServer(
-                host, loader, requireNonNullElse(port, host.config().ui().port()), sandbox)) {
+                host, loader, requireNonNullElse(port, host.settings().ui().port()), sandbox)) {
       print("The UI is at " + server.link());
       new CountDownLatch(1).await();
     } catch (InterruptedException e) {
@@ -78,7 +77,7 @@ public final class UiCommand implements dev.millrace.spi.Command {
           "Adds a user for login = file, or gives one a new password. It asks for that, or reads a"
               + " line from standard input.")
   void addUser(
-      @Mixin ConfigOptions of,
+      @Mixin ConfigLocationCliOptions of,
       @Parameters(paramLabel = "NAME", description = "The name to log in with.") String name,
       @Option(
               names = "--role",
@@ -91,29 +90,29 @@ public final class UiCommand implements dev.millrace.spi.Command {
     if (wanted != null && !wanted.matches("(?i)viewer|operator")) {
       throw new InvalidConfigException("--role %s: give viewer or operator.".formatted(wanted));
     }
-    try (Application host = host(of.loader(List.of()))) {
-      Path file = host.config().ui().usersFile();
+    try (Operations host = host(of.source(List.of()))) {
+      Path file = host.settings().ui().usersFile();
       UsersFile users = new UsersFile(file);
       String password = password();
-      User.Role role =
+      WebUiUser.Role role =
           wanted != null
-              ? User.Role.valueOf(wanted.toUpperCase(Locale.ROOT))
-              : users.roleOf(name).orElse(User.Role.VIEWER);
+              ? WebUiUser.Role.valueOf(wanted.toUpperCase(Locale.ROOT))
+              : users.roleOf(name).orElse(WebUiUser.Role.VIEWER);
       users.put(name, role, password);
       print(
           "%s is in %s, with the role %s.%s"
               .formatted(
                   name,
                   file,
-                  Values.label(role),
-                  host.config().ui().login() == UiConfig.SignIn.FILE
+                  ConfigValues.label(role),
+                  host.settings().ui().login() == UiConfig.SignIn.FILE
                       ? ""
                       : " To use it, set ui.login = file in the app config."));
     }
   }
 
-  private static Application host(ConfigLoader loader) {
-    return Application.load(loader.again().withoutClasses(), List.of(), null, new RunListener() {});
+  private static Operations host(ConfigSource loader) {
+    return loader.withoutClasses().open(List.of());
   }
 
   @SuppressWarnings("SystemConsoleNull") // It is null up to Java 21.

@@ -8,22 +8,22 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.millrace.InvalidConfigException;
 import dev.millrace.MillraceException;
-import dev.millrace.internal.Application;
-import dev.millrace.internal.config.ConfigLoader;
-import dev.millrace.internal.config.UiConfig;
-import dev.millrace.internal.monitor.Exposition;
-import dev.millrace.internal.monitor.HttpServers;
-import dev.millrace.internal.schedule.Time;
-import dev.millrace.internal.state.Json;
-import dev.millrace.internal.state.StateException;
-import dev.millrace.spi.Values;
-import dev.millrace.support.Failures;
-import dev.millrace.ui.access.Directory;
+import dev.millrace.operations.ConfigSource;
+import dev.millrace.operations.Operations;
+import dev.millrace.operations.view.PrometheusText;
+import dev.millrace.spi.ConfigValues;
+import dev.millrace.spi.StateStoreException;
+import dev.millrace.spi.UiConfig;
+import dev.millrace.support.HttpServerSettings;
+import dev.millrace.support.Time;
+import dev.millrace.support.text.FailureMessages;
+import dev.millrace.support.text.ScriptOutputJsonFormatter;
 import dev.millrace.ui.access.LdapDirectory;
-import dev.millrace.ui.access.Sessions;
-import dev.millrace.ui.access.Tls;
-import dev.millrace.ui.access.User;
+import dev.millrace.ui.access.TlsContexts;
+import dev.millrace.ui.access.UserPasswordAuthenticator;
 import dev.millrace.ui.access.UsersFile;
+import dev.millrace.ui.access.WebUiLoginSessions;
+import dev.millrace.ui.access.WebUiUser;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
@@ -52,10 +52,10 @@ public final class UiServer implements AutoCloseable {
   private final HttpServer server;
   private final ExecutorService requests = Executors.newFixedThreadPool(THREADS, daemons());
   private final ExecutorService background = Executors.newCachedThreadPool(daemons());
-  private final Catalog catalog;
-  private final Workbench workbench;
-  private final Gate gate;
-  private final Api api;
+  private final ReloadingWorkflowConfigCache catalog;
+  private final WebUiSparkQueryProcessClient workbench;
+  private final RequestAuthenticator gate;
+  private final ApiRoutes api;
   private final String link;
 
   /**
@@ -63,19 +63,19 @@ public final class UiServer implements AutoCloseable {
    *
    * @param host has the app config and the state store
    */
-  public UiServer(Application host, ConfigLoader loader, int port, boolean sandbox)
+  public UiServer(Operations host, ConfigSource loader, int port, boolean sandbox)
       throws IOException {
-    this.config = host.config().ui();
-    SSLContext tls = Tls.of(config, host.sparks().hadoopConfiguration());
-    Optional<Directory> directory =
+    this.config = host.settings().ui();
+    SSLContext tls = TlsContexts.of(config, host.settings().hadoop().get());
+    Optional<UserPasswordAuthenticator> directory =
         config.login() == UiConfig.SignIn.FILE
             ? Optional.of(new UsersFile(config.usersFile()).checked())
             : config.ldap().map(it -> new LdapDirectory(it, tls));
-    Sessions sessions = new Sessions(directory, Time.SYSTEM);
-    this.catalog = new Catalog(host, loader, background);
-    this.workbench = new Workbench(config.queryTimeout(), background);
-    this.api = new Api(host, loader, catalog, workbench, sandbox);
-    host.store();
+    WebUiLoginSessions sessions = new WebUiLoginSessions(directory, Time.SYSTEM);
+    this.catalog = new ReloadingWorkflowConfigCache(host, loader, background);
+    this.workbench = new WebUiSparkQueryProcessClient(config.queryTimeout(), background);
+    this.api = new ApiRoutes(host, loader, catalog, workbench, sandbox);
+    host.connect();
     this.server = listen(new InetSocketAddress(config.host(), port), tls);
     InetSocketAddress address = server.getAddress();
     String name =
@@ -86,7 +86,7 @@ public final class UiServer implements AutoCloseable {
                     ? StringUtils.substringAfter(
                         ManagementFactory.getRuntimeMXBean().getName(), "@")
                     : config.host());
-    this.gate = new Gate(config, sessions, address.getPort(), name);
+    this.gate = new RequestAuthenticator(config, sessions, address.getPort(), name);
     this.link =
         (config.isSecure() ? "https://" : "http://")
             + (name.contains("::") ? "[" + name + "]" : name)
@@ -94,7 +94,8 @@ public final class UiServer implements AutoCloseable {
             + "/"
             + (directory.isPresent()
                 ? ""
-                : "?token=" + sessions.open(new User("the link's holder", User.Role.OPERATOR)));
+                : "?token="
+                    + sessions.open(new WebUiUser("the link's holder", WebUiUser.Role.OPERATOR)));
     server.setExecutor(requests);
     server.createContext("/", this::handle);
     server.start();
@@ -117,7 +118,7 @@ public final class UiServer implements AutoCloseable {
   }
 
   private HttpServer listen(InetSocketAddress address, SSLContext tls) throws IOException {
-    HttpServers.prepare();
+    HttpServerSettings.prepare();
     try {
       if (config.keyStore().isEmpty()) {
         return HttpServer.create(address, 0);
@@ -135,14 +136,14 @@ public final class UiServer implements AutoCloseable {
 
   private void warmUp() {
     try {
-      Json.view(Watched.glances(catalog.all()));
+      ScriptOutputJsonFormatter.of(WorkflowUiModel.glances(catalog.all()));
     } catch (IOException | MillraceException e) {
       LOG.warn("Cannot look at the workflows", e);
     }
   }
 
   private void handle(HttpExchange exchange) throws IOException {
-    Call call = new Call(exchange);
+    HttpCall call = new HttpCall(exchange);
     try {
       serve(call);
     } catch (IOException | RuntimeException e) {
@@ -151,13 +152,15 @@ public final class UiServer implements AutoCloseable {
         LOG.error("Cannot answer a request", e);
       }
       call.answer(
-          status, Map.of("error", Failures.messageOf(e), "login", Values.label(config.login())));
+          status,
+          Map.of(
+              "error", FailureMessages.messageOf(e), "login", ConfigValues.label(config.login())));
     } finally {
       exchange.close();
     }
   }
 
-  private void serve(Call call) throws IOException {
+  private void serve(HttpCall call) throws IOException {
     String path = call.path();
     // A load balancer asks by address, and learns nothing.
     if (path.equals("/health")) {
@@ -175,16 +178,16 @@ public final class UiServer implements AutoCloseable {
         gate.require(call);
         call.answer(
             200,
-            Exposition.CONTENT_TYPE,
-            Exposition.of(
-                    Watched.glances(catalog.all()).stream()
+            PrometheusText.CONTENT_TYPE,
+            PrometheusText.of(
+                    WorkflowUiModel.glances(catalog.all()).stream()
                         .flatMap(it -> Stream.ofNullable(it.standing()))
                         .toList())
                 .getBytes(UTF_8));
       }
       default -> {
         if (path.matches("(?s)/api(/.*)?")) {
-          User user = gate.require(call);
+          WebUiUser user = gate.require(call);
           call.answer(200, api.serve(call, user));
         } else if (path.equals("/") && call.text("token").isPresent()) {
           gate.admit(call, call.text("token").get());
@@ -195,28 +198,28 @@ public final class UiServer implements AutoCloseable {
     }
   }
 
-  private static void asset(Call call, String path) throws IOException {
+  private static void asset(HttpCall call, String path) throws IOException {
     String type = TYPES.get(StringUtils.substringAfterLast(path, "."));
     URL file = path.matches("/[a-z]+\\.[a-z]+") ? UiServer.class.getResource("pages" + path) : null;
     if (type == null || file == null) {
-      throw new Refusal(Refusal.NOT_FOUND, "There is no such page. Start at /.");
+      throw new HttpException(HttpException.NOT_FOUND, "There is no such page. Start at /.");
     }
     call.answer(200, type + "; charset=utf-8", IOUtils.toByteArray(file));
   }
 
   private static int statusOf(Exception failure) {
-    if (failure instanceof Refusal refusal) {
+    if (failure instanceof HttpException refusal) {
       return refusal.status();
     }
-    if (failure instanceof Sessions.Throttled) {
-      return Refusal.TOO_MANY;
+    if (failure instanceof WebUiLoginSessions.Throttled) {
+      return HttpException.TOO_MANY;
     }
     if (failure instanceof InvalidConfigException) {
-      return Refusal.BAD_REQUEST;
+      return HttpException.BAD_REQUEST;
     }
-    return failure instanceof StateException
-        ? Refusal.UNAVAILABLE
-        : failure instanceof MillraceException ? Refusal.CONFLICT : 500;
+    return failure instanceof StateStoreException
+        ? HttpException.UNAVAILABLE
+        : failure instanceof MillraceException ? HttpException.CONFLICT : 500;
   }
 
   /** They see the classes that the thread which started the server sees. */

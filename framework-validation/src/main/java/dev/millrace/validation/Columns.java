@@ -3,6 +3,7 @@ package dev.millrace.validation;
 import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.base64;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.regexp_replace;
 import static org.apache.spark.sql.functions.to_json;
 
@@ -138,5 +139,15 @@ public final class Columns {
     return type instanceof DateType
         || type instanceof TimestampType
         || type instanceof TimestampNTZType;
+  }
+
+  /** Rows that come from no file, with the bookkeeping columns that validation needs. */
+  public static Dataset<Row> withBookkeeping(Dataset<Row> rows) {
+    return rows.select(
+        col("*"),
+        lit(null).cast(DataTypes.IntegerType).as(FILE),
+        lit(null).cast(DataTypes.LongType).as(LINE),
+        lit(null).cast(DataTypes.StringType).as(RAW),
+        Problem.none().as(PROBLEMS));
   }
 }

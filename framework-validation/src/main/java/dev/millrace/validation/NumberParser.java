@@ -26,7 +26,7 @@ final class NumberParser implements ValueParser {
       LongStream.iterate(1, n -> n * 10).limit(LONG_DIGITS + 1).toArray();
 
   private final DataType type;
-  private final NumberSpelling spelling;
+  private final NumberSeparatorResolver spelling;
   private final boolean plainPoint;
   private final boolean threeDigitsInDoubt;
   private final Misfit misfit;
@@ -37,7 +37,7 @@ final class NumberParser implements ValueParser {
 
   NumberParser(DataType type, TextStyle style) {
     this.type = type;
-    this.spelling = new NumberSpelling(style);
+    this.spelling = new NumberSeparatorResolver(style);
     this.plainPoint = spelling.pointMayBeDecimal();
     this.threeDigitsInDoubt = spelling.pointIsInDoubt();
     this.misfit = Misfit.of(type);

@@ -49,7 +49,7 @@ public record OutputCheck(String text, Kind kind, List<String> arguments, boolea
    */
   public static OutputCheck parse(String text, BiFunction<String, List<String>, String> suggest) {
     Matcher call = CALL.matcher(text.strip());
-    if (!call.matches() || !isBalanced(SqlText.code(call.group(2)))) {
+    if (!call.matches() || !isBalanced(SqlTextScanner.code(call.group(2)))) {
       throw new IllegalArgumentException(
           "\"%s\" is not a check. Write it like unique(id), and close each bracket"
               .formatted(text));
@@ -113,8 +113,8 @@ public record OutputCheck(String text, Kind kind, List<String> arguments, boolea
     return secondHalf().stream().map(it -> StringUtils.substringAfter(it, ".")).toList();
   }
 
-  Expectation predicate() {
-    return new Expectation(text, arguments.get(0));
+  RowExpectation predicate() {
+    return new RowExpectation(text, arguments.get(0));
   }
 
   /** Its last argument if that is a percentage, and else 100. */

@@ -30,12 +30,12 @@ public record TextStyle(
     @Nullable Character decimalSeparator,
     @Nullable Character groupingSeparator,
     boolean pointMayGroup,
-    DateOrder dateOrder)
+    DayMonthOrder dateOrder)
     implements Serializable {
 
   /** No settings but the zone. */
   public static TextStyle in(ZoneId zone) {
-    return new TextStyle(null, null, zone, null, null, false, DateOrder.UNKNOWN);
+    return new TextStyle(null, null, zone, null, null, false, DayMonthOrder.UNKNOWN);
   }
 
   /** This style in a file whose authors may write a point between thousands. */
@@ -45,7 +45,7 @@ public record TextStyle(
   }
 
   /** This style in a column whose dates have this order. */
-  public TextStyle withDateOrder(DateOrder order) {
+  public TextStyle withDateOrder(DayMonthOrder order) {
     return new TextStyle(
         dateFormat,
         timestampFormat,

@@ -31,9 +31,9 @@ final class TimeParser implements ValueParser {
   private final @Nullable DateTimeFormatter pattern;
 
   private final String setting;
-  private final DateOrder order;
+  private final DayMonthOrder order;
   private final Misfit misfit;
-  private final MonthCache calendar = new MonthCache();
+  private final DateParsingMonthCache calendar = new DateParsingMonthCache();
 
   TimeParser(DataType type, TextStyle style) {
     boolean date = type instanceof DateType;
@@ -58,7 +58,7 @@ final class TimeParser implements ValueParser {
       String written = new String(text, start, end - start);
       return convert(
           pattern == null
-              ? TimeSpelling.read(written, order, setting).orElseThrow(() -> misfit)
+              ? MultiFormatDateParser.read(written, order, setting).orElseThrow(() -> misfit)
               : byPattern(pattern.parse(written)));
     } catch (DateTimeException | ArithmeticException e) {
       throw misfit;
@@ -137,14 +137,14 @@ final class TimeParser implements ValueParser {
     return tens < 0 || tens > 9 || ones < 0 || ones > 9 ? -1 : tens * 10 + ones;
   }
 
-  private TimeSpelling.Moment byPattern(TemporalAccessor parsed) {
+  private MultiFormatDateParser.Moment byPattern(TemporalAccessor parsed) {
     LocalTime time = type instanceof DateType ? null : parsed.query(TemporalQueries.localTime());
-    return new TimeSpelling.Moment(
+    return new MultiFormatDateParser.Moment(
         LocalDate.from(parsed).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT)),
         parsed.query(TemporalQueries.zone()));
   }
 
-  private Object convert(TimeSpelling.Moment moment) {
+  private Object convert(MultiFormatDateParser.Moment moment) {
     LocalDateTime local = moment.local();
     if (type instanceof DateType) {
       if (!local.toLocalTime().equals(LocalTime.MIDNIGHT)) {

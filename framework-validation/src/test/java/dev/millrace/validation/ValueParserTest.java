@@ -138,7 +138,7 @@ class ValueParserTest {
             ',',
             null,
             true,
-            DateOrder.UNKNOWN);
+            DayMonthOrder.UNKNOWN);
 
     assertThat(read("decimal(9,3)", "1,250", german)).isEqualTo("1.250");
     assertThat(read("decimal(9,3)", "1.250", german)).isEqualTo("1250.000");
@@ -147,7 +147,7 @@ class ValueParserTest {
                 "date",
                 "2024-04",
                 new TextStyle(
-                    "yyyy-MM", null, ZoneOffset.UTC, null, null, false, DateOrder.UNKNOWN)))
+                    "yyyy-MM", null, ZoneOffset.UTC, null, null, false, DayMonthOrder.UNKNOWN)))
         .isEqualTo("2024-04-01");
     assertThat(read("date", "03/04/2024", german)).isEqualTo("2024-04-03");
     assertThat(read("timestamp", "03/04/24 10:00", german)).isEqualTo("2024-04-03T08:00:00Z");
@@ -191,10 +191,11 @@ class ValueParserTest {
 
   private static String read(String type, String text, TextStyle style) {
     DataType parsed =
-        TYPES.computeIfAbsent(type, ddl -> SqlSyntax.schema("v " + ddl).fields()[0].dataType());
+        TYPES.computeIfAbsent(
+            type, ddl -> SparkSqlParsing.schema("v " + ddl).fields()[0].dataType());
     ValueParser parser =
         PARSERS.computeIfAbsent(
             List.of(type, style), key -> ValueParser.of(parsed, style).orElseThrow());
-    return Conversion.canonical(text, parsed, parser);
+    return LosslessColumnCast.canonical(text, parsed, parser);
   }
 }

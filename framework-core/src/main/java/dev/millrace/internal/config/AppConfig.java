@@ -3,9 +3,10 @@ package dev.millrace.internal.config;
 import dev.millrace.ApplicationStartup;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
-import dev.millrace.spi.Sink;
-import dev.millrace.spi.Source;
-import dev.millrace.support.UserClass;
+import dev.millrace.spi.UiConfig;
+import dev.millrace.spi.output.OutputFormat;
+import dev.millrace.spi.source.SourceFormat;
+import dev.millrace.support.classes.UserSuppliedClass;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -18,19 +19,19 @@ import org.apache.spark.serializer.KryoRegistrator;
 
 /** The settings that all workflows of an environment share: {@code <env>_app_mgr.conf}. */
 public record AppConfig(
-    Environment environment,
+    DeploymentEnvironment environment,
     Optional<Path> configDir,
     String appName,
     String persistSchema,
     Optional<ZooKeeperConfig> zooKeeper,
     Optional<String> stateDir,
     String fileSystemPrefix,
-    Optional<UserClass<ApplicationStartup>> startup,
+    Optional<UserSuppliedClass<ApplicationStartup>> startup,
     Map<String, String> sparkConf,
     Map<String, String> hadoopConf,
     Map<String, Map<String, String>> formatConf,
     ZoneId timeZone,
-    Monitoring monitoring,
+    MonitoringConfig monitoring,
     UiConfig ui) {
 
   private static final Option<String> APP_NAME =
@@ -40,15 +41,15 @@ public record AppConfig(
           .map(AppConfig::namespace);
   private static final Option<String> STATE_DIR =
       Option.string("stateDir", "The folder for the ledger, plans, history and rejects.")
-          .map(Locations::withoutPassword);
+          .map(PerEnvironmentPathReader::withoutPassword);
   private static final Option<String> TEMP_DIR =
       Option.string("tempDir", "The local folder for Spark's scratch files.");
   private static final Option<String> FILE_SYSTEM_PREFIX =
       Option.string("fileSystemPrefix", "Text put before each workflow path that has no scheme.")
-          .map(Locations::withoutPassword)
+          .map(PerEnvironmentPathReader::withoutPassword)
           .orElse("");
-  private static final Option<UserClass<ApplicationStartup>> STARTUP =
-      UserClass.option(
+  private static final Option<UserSuppliedClass<ApplicationStartup>> STARTUP =
+      UserSuppliedClass.option(
           "applicationStartupClass",
           ApplicationStartup.class,
           "Called once, before the first run.");
@@ -60,8 +61,9 @@ public record AppConfig(
       Option.zone("timeZone", "The zone of schedules, SQL, and timestamps that name none.")
           .orElse(ZoneId.of("UTC"));
 
-  static AppConfig read(Block block, Environment environment, Optional<Path> configDir) {
-    Map<String, String> spark = new TreeMap<>(Trapezium.sparkConf(block.get(SPARK_CONF)));
+  static AppConfig read(
+      StrictConfigBlock block, DeploymentEnvironment environment, Optional<Path> configDir) {
+    Map<String, String> spark = new TreeMap<>(TrapeziumTranslator.sparkConf(block.get(SPARK_CONF)));
     block.find(TEMP_DIR).ifPresent(folder -> spark.putIfAbsent("spark.local.dir", folder));
     for (String key : spark.keySet()) {
       if (!key.contains(".")) {
@@ -84,8 +86,8 @@ public record AppConfig(
         block.get(HADOOP_CONF),
         formatConf(block),
         block.get(TIME_ZONE),
-        Monitoring.read(block, block.get(APP_NAME)),
-        UiConfig.read(block, configDir));
+        MonitoringConfig.read(block, block.get(APP_NAME)),
+        UiConfigReader.read(block, configDir));
   }
 
   /** Leaves out the settings of Spark and Hadoop, which may hold secrets. */
@@ -95,10 +97,10 @@ public record AppConfig(
   }
 
   /** For each format that talks to a server, the block such as {@code kafkaConf}. */
-  private static Map<String, Map<String, String>> formatConf(Block block) {
+  private static Map<String, Map<String, String>> formatConf(StrictConfigBlock block) {
     Map<String, Map<String, String>> blocks = new TreeMap<>();
     for (String format :
-        new Formats(List.of(Source.class, Sink.class))
+        new FormatRegistry(List.of(SourceFormat.class, OutputFormat.class))
             .all().stream().filter(Format::hasDefaults).map(Format::name).toList()) {
       blocks.put(
           format,
@@ -119,10 +121,12 @@ public record AppConfig(
     return name;
   }
 
-  private static List<UserClass<KryoRegistrator>> registrators(Map<String, String> sparkConf) {
-    String names = Trapezium.sparkConf(sparkConf).getOrDefault(Trapezium.REGISTRATOR, "");
+  private static List<UserSuppliedClass<KryoRegistrator>> registrators(
+      Map<String, String> sparkConf) {
+    String names =
+        TrapeziumTranslator.sparkConf(sparkConf).getOrDefault(TrapeziumTranslator.REGISTRATOR, "");
     return Arrays.stream(StringUtils.split(names, ", "))
-        .map(name -> UserClass.find(name, KryoRegistrator.class))
+        .map(name -> UserSuppliedClass.find(name, KryoRegistrator.class))
         .toList();
   }
 }

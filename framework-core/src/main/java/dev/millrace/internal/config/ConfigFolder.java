@@ -1,8 +1,8 @@
 package dev.millrace.internal.config;
 
 import dev.millrace.InvalidConfigException;
-import dev.millrace.support.Failures;
-import dev.millrace.support.Names;
+import dev.millrace.support.text.FailureMessages;
+import dev.millrace.support.text.NameSuggestions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
@@ -62,10 +62,10 @@ public final class ConfigFolder {
         ? "there is no %s%s on the classpath. Give --config DIR, or put the file in your jar"
             .formatted(name, SUFFIX)
         : "there is no %s%s in %s. %s"
-            .formatted(name, SUFFIX, folder, Names.suggest(name, workflows()));
+            .formatted(name, SUFFIX, folder, NameSuggestions.suggest(name, workflows()));
   }
 
-  Optional<URL> app(Environment environment) {
+  Optional<URL> app(DeploymentEnvironment environment) {
     String name = environment.name();
     return Stream.concat(
             Stream.of(name, name.toUpperCase(Locale.ROOT), StringUtils.capitalize(name))
@@ -75,7 +75,7 @@ public final class ConfigFolder {
         .findFirst();
   }
 
-  static String appFile(Environment environment) {
+  static String appFile(DeploymentEnvironment environment) {
     return environment.name() + APP_SUFFIX;
   }
 
@@ -104,7 +104,8 @@ public final class ConfigFolder {
       return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
     } catch (IOException e) {
       throw new InvalidConfigException(
-          "Cannot list %s (%s). Check its permissions.".formatted(folder, Failures.describe(e)));
+          "Cannot list %s (%s). Check its permissions."
+              .formatted(folder, FailureMessages.describe(e)));
     }
   }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigOrigin;
-import dev.millrace.support.Names;
-import dev.millrace.support.Variables;
+import dev.millrace.spi.Variables;
+import dev.millrace.support.text.NameSuggestions;
 import java.net.URL;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,13 +23,13 @@ import org.apache.commons.lang3.StringUtils;
 /** Loads an app config and some workflows, and reports all of their problems together. */
 public final class ConfigLoader {
   private final ConfigFolder folder;
-  private final Environment environment;
+  private final DeploymentEnvironment environment;
   private final Map<String, String> arguments;
   private final Map<String, String> fallbacks;
-  private final Map<String, Block> read = new HashMap<>();
+  private final Map<String, StrictConfigBlock> read = new HashMap<>();
   private final Map<String, String> drafts = new HashMap<>();
   private boolean argumentsMatter = true;
-  private final Problems problems = new Problems();
+  private final ConfigProblems problems = new ConfigProblems();
   private final Set<String> readByFiles = new TreeSet<>();
 
   /**
@@ -43,7 +43,7 @@ public final class ConfigLoader {
   /** The arguments are the {@code name=value} ones; the system's variables serve {@code ${x}}. */
   public ConfigLoader(
       ConfigFolder folder,
-      Environment environment,
+      DeploymentEnvironment environment,
       Map<String, String> arguments,
       Map<String, String> systemVariables) {
     this.folder = folder;
@@ -53,11 +53,10 @@ public final class ConfigLoader {
     folder.path().ifPresent(path -> fallbacks.put("configDir", path.toString()));
   }
 
-  /** A new loader of the same folder, to which an argument that nothing reads is no mistake. */
-  public ConfigLoader again() {
-    ConfigLoader again = new ConfigLoader(folder, environment, arguments, fallbacks);
-    again.argumentsMatter = false;
-    return again;
+  /** For one workflow among many, to which an argument that nothing reads is no mistake. */
+  public ConfigLoader allowingUnusedArguments() {
+    argumentsMatter = false;
+    return this;
   }
 
   /** Takes this text in place of a workflow's file. */
@@ -66,23 +65,11 @@ public final class ConfigLoader {
     return this;
   }
 
-  public Environment environment() {
-    return environment;
-  }
-
-  public Map<String, String> arguments() {
-    return arguments;
-  }
-
-  public ConfigFolder folder() {
-    return folder;
-  }
-
   /** A workflow that it has loaded, with its substitutions made and its secrets hidden. */
   public String shown(String workflow) {
     Map<String, String> outside = new HashMap<>(fallbacks);
     outside.putAll(arguments);
-    return Redaction.of(requireNonNull(read.get(workflow)), outside);
+    return ConfigRedactor.of(requireNonNull(read.get(workflow)), outside);
   }
 
   /** For a command that calls none of the user's code: a class that is missing is left out. */
@@ -110,7 +97,7 @@ public final class ConfigLoader {
               name + "=",
               0,
               "the config has no ${%1$s} or {{%1$s}}. ".formatted(name)
-                  + Names.suggest(name, readByFiles));
+                  + NameSuggestions.suggest(name, readByFiles));
         }
       }
     }
@@ -121,7 +108,7 @@ public final class ConfigLoader {
         order.stream().flatMap(name -> Stream.ofNullable(workflows.get(name))).toList());
   }
 
-  private void noteReferences(Hocon.Parsed parsed, Block block) {
+  private void noteReferences(HoconParser.Parsed parsed, StrictConfigBlock block) {
     // A key that a substitution reads needs no other reader.
     block.allow(
         parsed.referenced().stream().map(path -> StringUtils.substringBefore(path, ".")).toList());
@@ -138,10 +125,14 @@ public final class ConfigLoader {
           "not found in %s. The environment \"%s\" comes from %s. Create the file, or give --env"
               .formatted(folder, environment.name(), environment.origin()));
     }
-    Optional<Hocon.Parsed> parsed = file.flatMap(new Hocon(arguments, fallbacks, problems)::parse);
-    Block block =
-        new Block(
-            parsed.map(Hocon.Parsed::root).map(Trapezium::app).orElse(ConfigFactory.empty().root()),
+    Optional<HoconParser.Parsed> parsed =
+        file.flatMap(new HoconParser(arguments, fallbacks, problems)::parse);
+    StrictConfigBlock block =
+        new StrictConfigBlock(
+            parsed
+                .map(HoconParser.Parsed::root)
+                .map(TrapeziumTranslator::app)
+                .orElse(ConfigFactory.empty().root()),
             "",
             problems);
     AppConfig app = AppConfig.read(block, environment, folder.path());
@@ -158,7 +149,9 @@ public final class ConfigLoader {
         .map(
             parsed -> {
               int before = problems.count();
-              Block block = new Block(Trapezium.workflow(parsed.root(), problems), "", problems);
+              StrictConfigBlock block =
+                  new StrictConfigBlock(
+                      TrapeziumTranslator.workflow(parsed.root(), problems), "", problems);
               WorkflowConfig workflow =
                   WorkflowConfig.read(name, block, app, Variables.of(arguments, 1, Instant.EPOCH));
               noteReferences(parsed, block);
@@ -181,12 +174,14 @@ public final class ConfigLoader {
     }
     trail.add(name);
     // An upstream that runs elsewhere has its own arguments and classes, so only its list is read.
-    Problems foreign = new Problems();
+    ConfigProblems foreign = new ConfigProblems();
     parse(name, foreign)
         .ifPresent(
             parsed -> {
-              Block block = new Block(parsed.root(), "", foreign).child(Dependencies.BLOCK);
-              for (String upstream : block.get(Dependencies.WORKFLOWS)) {
+              StrictConfigBlock block =
+                  new StrictConfigBlock(parsed.root(), "", foreign)
+                      .child(UpstreamWorkflowsConfig.BLOCK);
+              for (String upstream : block.get(UpstreamWorkflowsConfig.WORKFLOWS)) {
                 ConfigOrigin at = block.values().origin();
                 if (trail.contains(upstream)) {
                   List<String> cycle = trail.subList(trail.indexOf(upstream), trail.size());
@@ -205,8 +200,8 @@ public final class ConfigLoader {
     order.add(name);
   }
 
-  private Optional<Hocon.Parsed> parse(String workflow, Problems into) {
-    Hocon hocon = new Hocon(arguments, fallbacks, into);
+  private Optional<HoconParser.Parsed> parse(String workflow, ConfigProblems into) {
+    HoconParser hocon = new HoconParser(arguments, fallbacks, into);
     String draft = drafts.get(workflow);
     return draft == null
         ? folder.workflow(workflow).flatMap(hocon::parse)

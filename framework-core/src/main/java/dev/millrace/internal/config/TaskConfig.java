@@ -6,9 +6,9 @@ import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Format;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Task;
-import dev.millrace.support.Names;
-import dev.millrace.support.Template;
-import dev.millrace.support.Variables;
+import dev.millrace.spi.VariableTemplate;
+import dev.millrace.spi.Variables;
+import dev.millrace.support.text.NameSuggestions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +45,7 @@ public record TaskConfig(
   private static final Option<List<String>> NEEDS =
       Option.strings("needs", "The earlier tasks that it waits for.").orElse(List.of());
   private static final Option<Duration> TIMEOUT =
-      Option.duration("timeout", "How long one attempt may take.").map(Timing::positive);
+      Option.duration("timeout", "How long one attempt may take.").map(ScheduleConfig::positive);
   private static final Option<Integer> RETRIES =
       Option.integer("retries", 0, "How often it is tried again.").orElse(0);
   private static final Option<Duration> RETRY_DELAY =
@@ -56,7 +56,10 @@ public record TaskConfig(
 
   /** The variables are those that every task of the list has, with stand-ins. */
   static TaskConfig read(
-      Block block, Formats kinds, List<TaskConfig> earlier, Map<String, String> variables) {
+      StrictConfigBlock block,
+      FormatRegistry kinds,
+      List<TaskConfig> earlier,
+      Map<String, String> variables) {
     Optional<Format> kind = kinds.of(block);
     String usual = kind.map(Format::name).orElse("task");
     List<String> names = earlier.stream().map(TaskConfig::name).toList();
@@ -73,14 +76,14 @@ public record TaskConfig(
                 block.refuse(
                     NEEDS,
                     "no earlier task of this list is named \"%s\". %s"
-                        .formatted(it, Names.suggest(it, names))));
+                        .formatted(it, NameSuggestions.suggest(it, names))));
     Optional<String> variable = block.find(Task.VAR.map(TaskConfig::variableName));
     if (block.get(Task.RESULT_AS_JSON) && !block.has(Task.VAR)) {
       block.refuse(Task.RESULT_AS_JSON, "resultAsJson needs var. Name a variable");
     }
     Map<String, String> known = new HashMap<>(variables);
     awaited(earlier, needs)
-        .forEach(task -> task.variable().ifPresent(it -> known.put(it, Template.UNKNOWN)));
+        .forEach(task -> task.variable().ifPresent(it -> known.put(it, VariableTemplate.UNKNOWN)));
     block
         .values()
         .forEach(
@@ -121,7 +124,10 @@ public record TaskConfig(
   }
 
   private static void requireKnown(
-      Block block, ConfigValue value, Map<String, String> known, List<TaskConfig> earlier) {
+      StrictConfigBlock block,
+      ConfigValue value,
+      Map<String, String> known,
+      List<TaskConfig> earlier) {
     if (value instanceof ConfigObject inner) {
       inner.values().forEach(it -> requireKnown(block, it, known, earlier));
     } else if (value instanceof ConfigList list) {
@@ -131,7 +137,9 @@ public record TaskConfig(
           .filter(
               task ->
                   task.variable()
-                      .filter(it -> !known.containsKey(it) && Template.namesIn(text).contains(it))
+                      .filter(
+                          it ->
+                              !known.containsKey(it) && VariableTemplate.namesIn(text).contains(it))
                       .isPresent())
           .findFirst()
           .ifPresentOrElse(

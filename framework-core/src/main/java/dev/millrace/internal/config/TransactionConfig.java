@@ -5,10 +5,10 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
 import dev.millrace.spi.Option;
-import dev.millrace.support.InlineCode;
-import dev.millrace.support.UserClass;
-import dev.millrace.support.Variables;
-import dev.millrace.validation.SqlSyntax;
+import dev.millrace.spi.Variables;
+import dev.millrace.support.classes.InlineJavaCompiler;
+import dev.millrace.support.classes.UserSuppliedClass;
+import dev.millrace.validation.SparkSqlParsing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -29,14 +29,14 @@ import java.util.stream.Stream;
 public record TransactionConfig(
     String name,
     RunMode mode,
-    Optional<UserClass<?>> code,
+    Optional<UserSuppliedClass<?>> code,
     Optional<String> sql,
     List<String> inputs,
     Config params,
     boolean persist,
     boolean perRun,
     ValidationConfig validation,
-    Shape shape) {
+    CacheAndRepartition shape) {
 
   static final Option<String> NAME = Option.string("name", "The name of its result.");
 
@@ -48,7 +48,7 @@ public record TransactionConfig(
   private static final Option<List<String>> INPUTS =
       Option.strings("inputs", "The datasets that a class receives; by default all sources.");
   private static final Option<ConfigObject> PARAMS =
-      Block.option("params", "Settings for the class, as RunContext.params().");
+      StrictConfigBlock.option("params", "Settings for the class, as RunContext.params().");
   private static final Option<Boolean> PERSIST =
       Option.bool("persist", "Whether persistBatch or persistStream is called.").orElse(true);
 
@@ -58,8 +58,9 @@ public record TransactionConfig(
               "Whether its joins and aggregates are meant to see only one run's new rows.")
           .orElse(false);
 
-  static TransactionConfig read(Block block, List<String> sources, Scope scope) {
-    Datasets datasets = scope.datasets();
+  static TransactionConfig read(
+      StrictConfigBlock block, List<String> sources, WorkflowParseContext scope) {
+    DatasetNameRegistry datasets = scope.datasets();
     String name = block.require(NAME).orElse("unnamed");
     if (Stream.of(CLASS, SQL, CODE).filter(block::has).count() != 1) {
       block.refuse("give either class or sql, or code");
@@ -75,7 +76,7 @@ public record TransactionConfig(
             name,
             scope.mode(),
             block
-                .find(CLASS.<UserClass<?>>map(text -> userClass(text, scope.mode())))
+                .find(CLASS.<UserSuppliedClass<?>>map(text -> userClass(text, scope.mode())))
                 .or(
                     () ->
                         block.find(
@@ -86,8 +87,8 @@ public record TransactionConfig(
             block.find(PARAMS).map(ConfigObject::toConfig).orElseGet(ConfigFactory::empty),
             block.get(PERSIST),
             block.get(PER_RUN),
-            ValidationConfig.read(block, null, MaskConfig.NONE, scope),
-            Shape.read(block));
+            ValidationConfig.read(block, null, ColumnMaskConfig.NONE, scope),
+            CacheAndRepartition.read(block));
     if (block.has(NAME)) {
       datasets.define(block, name, config.isValidated(), datasets.incrementalSourcesOf(inputs));
     }
@@ -122,25 +123,29 @@ public record TransactionConfig(
                     && method.getDeclaringClass() != mode.transaction());
   }
 
-  private static UserClass<?> userClass(String name, RunMode mode) {
+  private static UserSuppliedClass<?> userClass(String name, RunMode mode) {
     try {
-      return UserClass.find(name, mode.transaction());
-    } catch (UserClass.OfAnotherKind e) {
+      return UserSuppliedClass.find(name, mode.transaction());
+    } catch (UserSuppliedClass.OfAnotherKind e) {
       throw new IllegalArgumentException(e.getMessage() + ", because runMode is " + mode, e);
     }
   }
 
-  private static <T> UserClass<?> inline(ConfigValue code, Class<T> kind, RunMode mode) {
+  private static <T> UserSuppliedClass<?> inline(ConfigValue code, Class<T> kind, RunMode mode) {
     String method =
         "Dataset<Row> %s(Map<String, Dataset<Row>> inputs, RunContext run) throws Exception { SparkSession spark = run.spark();"
             .formatted(mode.method("process"));
-    return new UserClass<>("inline code", InlineCode.compile(code, kind, method, ""));
+    return new UserSuppliedClass<>(
+        "inline code", InlineJavaCompiler.compile(code, kind, method, ""));
   }
 
   private static List<String> tables(
-      Block block, String query, Datasets datasets, Map<String, String> variables) {
+      StrictConfigBlock block,
+      String query,
+      DatasetNameRegistry datasets,
+      Map<String, String> variables) {
     try {
-      SqlSyntax.Tables tables = SqlSyntax.tablesOf(Variables.fillSql(query, variables));
+      SparkSqlParsing.Tables tables = SparkSqlParsing.tablesOf(Variables.fillSql(query, variables));
       List<String> read = new ArrayList<>();
       for (String table : tables.read()) {
         // A name with a dot is a table of Spark's catalog.

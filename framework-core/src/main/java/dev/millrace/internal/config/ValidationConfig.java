@@ -2,13 +2,13 @@ package dev.millrace.internal.config;
 
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
+import dev.millrace.spi.ConfigValues;
 import dev.millrace.spi.Option;
-import dev.millrace.spi.Values;
-import dev.millrace.support.Names;
-import dev.millrace.validation.Check;
+import dev.millrace.support.text.NameSuggestions;
+import dev.millrace.validation.ColumnValidationRule;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.Expectation;
-import dev.millrace.validation.Rule;
+import dev.millrace.validation.RowExpectation;
+import dev.millrace.validation.RowValidationCondition;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,17 +32,17 @@ import org.jspecify.annotations.Nullable;
  * @param masks what is hidden once the rules have seen it
  */
 public record ValidationConfig(
-    List<Check> checks,
+    List<RowValidationCondition> checks,
     BigDecimal maxRejected,
     Optional<String> rejectsPath,
     Optional<Duration> retention,
-    Optional<Watermark> watermark,
-    MaskConfig masks) {
+    Optional<WatermarkConfig> watermark,
+    ColumnMaskConfig masks) {
 
   private static final Option<ConfigObject> RULES =
-      Block.option("rules", "For each column, a list of rules.");
+      StrictConfigBlock.option("rules", "For each column, a list of rules.");
   private static final Option<ConfigObject> EXPECT =
-      Block.option("expect", "Named SQL predicates over the row.");
+      StrictConfigBlock.option("expect", "Named SQL predicates over the row.");
   private static final Option<BigDecimal> MAX_REJECTED =
       Option.string(
               "maxRejected",
@@ -50,16 +50,19 @@ public record ValidationConfig(
           .map(ValidationConfig::share)
           .orElse(new BigDecimal("0.10"));
   private static final Option<ConfigObject> REJECTS =
-      Block.option("rejects", "Where rejects go, and for how long.");
+      StrictConfigBlock.option("rejects", "Where rejects go, and for how long.");
   private static final Option<Map<String, String>> PATH =
-      Locations.option("The folder of the rejects.");
+      PerEnvironmentPathReader.option("The folder of the rejects.");
   private static final Option<Duration> RETENTION =
       Option.duration("retention", "How long rejects are kept.");
 
   /** The schema is null where the columns are not known before the run. */
   static ValidationConfig read(
-      Block block, @Nullable StructType schema, MaskConfig masks, Scope scope) {
-    List<Check> checks = new ArrayList<>();
+      StrictConfigBlock block,
+      @Nullable StructType schema,
+      ColumnMaskConfig masks,
+      WorkflowParseContext scope) {
+    List<RowValidationCondition> checks = new ArrayList<>();
     for (Map.Entry<String, ConfigValue> entry : block.child(RULES).entries()) {
       String column = entry.getKey();
       attempt(
@@ -67,7 +70,7 @@ public record ValidationConfig(
           entry,
           "rules for",
           () -> {
-            for (List<String> call : RuleCalls.group(entry.getValue())) {
+            for (List<String> call : ValidationRuleListParser.group(entry.getValue())) {
               attempt(block, entry, "rules for", () -> checks.add(rule(column, call, schema)));
             }
           });
@@ -75,16 +78,17 @@ public record ValidationConfig(
     for (Map.Entry<String, ConfigValue> entry : block.child(EXPECT).entries()) {
       attempt(block, entry, "expect", () -> checks.add(expectation(entry, schema)));
     }
-    scope.requireStreamFor(block, Watermark.BLOCK);
-    Optional<Watermark> watermark = Watermark.read(block, schema);
+    scope.requireStreamFor(block, WatermarkConfig.BLOCK);
+    Optional<WatermarkConfig> watermark = WatermarkConfig.read(block, schema);
 
     if (watermark
         .filter(it -> masks.byColumn().keySet().stream().anyMatch(it.column()::equalsIgnoreCase))
         .isPresent()) {
       block.refuse(
-          Watermark.BLOCK, "the watermark's column is masked, which makes it text. Choose another");
+          WatermarkConfig.BLOCK,
+          "the watermark's column is masked, which makes it text. Choose another");
     }
-    Block rejects = block.child(REJECTS);
+    StrictConfigBlock rejects = block.child(REJECTS);
     rejects.allow(List.of(PATH.name()));
     ValidationConfig config =
         new ValidationConfig(
@@ -101,17 +105,19 @@ public record ValidationConfig(
     return config;
   }
 
-  private static Check rule(String column, List<String> call, @Nullable StructType schema) {
-    Rule rule = RuleCalls.parse(column, call);
+  private static RowValidationCondition rule(
+      String column, List<String> call, @Nullable StructType schema) {
+    ColumnValidationRule rule = ValidationRuleListParser.parse(column, call);
     if (schema != null) {
       rule.requireSuits(field(schema, column).dataType());
     }
     return rule;
   }
 
-  private static Check expectation(
+  private static RowValidationCondition expectation(
       Map.Entry<String, ConfigValue> entry, @Nullable StructType schema) {
-    Expectation expectation = new Expectation(entry.getKey(), Values.text(entry.getValue()));
+    RowExpectation expectation =
+        new RowExpectation(entry.getKey(), ConfigValues.text(entry.getValue()));
     if (schema != null) {
       expectation.reads().forEach(column -> field(schema, column));
     }
@@ -124,11 +130,13 @@ public record ValidationConfig(
             () ->
                 new IllegalArgumentException(
                     "the schema has no column \"%s\". %s"
-                        .formatted(column, Names.suggest(column, List.of(schema.fieldNames())))));
+                        .formatted(
+                            column,
+                            NameSuggestions.suggest(column, List.of(schema.fieldNames())))));
   }
 
   private static void attempt(
-      Block block, Map.Entry<String, ConfigValue> entry, String kind, Runnable step) {
+      StrictConfigBlock block, Map.Entry<String, ConfigValue> entry, String kind, Runnable step) {
     try {
       step.run();
     } catch (IllegalArgumentException e) {

@@ -44,7 +44,7 @@ public record ZooKeeperConfig(
   private static final Option<String> PASSWORD =
       Option.string("zookeeperPassword", "The password for digest authentication.").secret();
 
-  static Optional<ZooKeeperConfig> read(Block block) {
+  static Optional<ZooKeeperConfig> read(StrictConfigBlock block) {
     Optional<String> user = block.has(PASSWORD) ? block.require(USER) : block.find(USER);
     Optional<String> password = block.has(USER) ? block.require(PASSWORD) : block.find(PASSWORD);
     Optional<String> digest = user.flatMap(name -> password.map(secret -> name + ":" + secret));

@@ -5,19 +5,12 @@ import dev.millrace.support.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
 /** Tells whether a file's bytes have changed. It guards against accidents, not against forgery. */
 public final class ContentHash {
   private static final int BUFFER = 1 << 18;
-
-  /** Hashes files, wherever that is best done. Throws BadFileException for one it cannot read. */
-  @FunctionalInterface
-  public interface Hasher {
-    List<String> hash(List<InputFile> files);
-  }
 
   private ContentHash() {}
 

@@ -1,378 +1,147 @@
 package dev.millrace.internal.files;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.millrace.MillraceException;
-import dev.millrace.internal.config.FileSelection;
-import dev.millrace.internal.schedule.Time;
-import dev.millrace.internal.state.Position;
-import dev.millrace.internal.state.StateFiles;
-import dev.millrace.spi.BadFileException;
-import dev.millrace.support.Failures;
+import dev.millrace.internal.config.FileSelectionConfig;
+import dev.millrace.internal.config.FileSourceConfig;
+import dev.millrace.internal.config.FormatRegistry;
+import dev.millrace.internal.config.PerEnvironmentPathReader;
+import dev.millrace.internal.config.RunPerFileDateConfig;
+import dev.millrace.spi.ConnectorServices;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.LineageDataset;
+import dev.millrace.spi.Variables;
+import dev.millrace.spi.source.Source;
+import dev.millrace.spi.source.SourceConnection;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Words;
-import java.io.FileNotFoundException;
-import java.io.IOException;
-import java.net.URI;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Iterator;
+import dev.millrace.validation.TextStyle;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.types.StructType;
 
-/** Finds what is new in one source, and vouches that it stays the same during a run. */
-public final class FileSource {
-  private final String name;
-  private final FileSelection selection;
-  private final WrittenFolders written;
-  private final Storage storage;
-  private final ContentHash.Hasher hasher;
-  private final Ledger ledger;
-  private final Readiness readiness;
-  private final MoveDetector moves;
-
-  /**
-   * What a source has to offer.
-   *
-   * @param unread the whole files that no run has read, oldest first
-   * @param touched new ledger entries for files that are not read again, such as those that have
-   *     the same bytes under a new time or path
-   * @param notes for the summary
-   * @param blocked whether it could not be listed, because a run is half published in it
-   * @param holdings empty unless the source reads by partitions
-   */
-  public record Offer(
-      Slice unread,
-      List<Ledger.Entry> touched,
-      List<String> notes,
-      boolean blocked,
-      Holdings holdings) {
-    public Offer with(List<FileEntry> toRead, List<Ledger.Entry> toNote) {
-      return new Offer(unread.with(toRead), toNote, notes, blocked, holdings);
-    }
+/** A source of files, in any format that a {@link FileReader} reads. */
+public record FileSource(FileSourceConfig config) implements Source, Source.TestFiles {
+  /** For a test: a source of these Parquet files, in place of one that reads from a server. */
+  public static Source ofRows(
+      String folder, boolean incremental, Optional<StructType> schema, ZoneId zone) {
+    FileSelectionConfig selection =
+        new FileSelectionConfig(
+            folder,
+            incremental,
+            false,
+            Duration.ZERO,
+            Optional.empty(),
+            Optional.empty(),
+            FileSelectionConfig.OnChange.FAIL,
+            FileSelectionConfig.OnBadFile.FAIL,
+            Optional.empty());
+    return new FileSource(
+        new FileSourceConfig(
+            selection, parquet(schema, zone), Optional.empty(), schema, new StructType(), zone));
   }
 
-  public FileSource(
-      String name,
-      FileSelection selection,
-      WrittenFolders written,
-      Storage storage,
-      StateFiles files,
-      ContentHash.Hasher hasher,
-      Time time) {
-    this.name = name;
-    this.selection = selection;
-    this.written = written;
-    this.storage = storage;
-    this.hasher = hasher;
-    this.ledger = new Ledger(files);
-    this.readiness = new Readiness(selection, storage, time);
-    this.moves = new MoveDetector(selection, storage, ledger, this::hashed);
+  @Override
+  public ReadMode readMode() {
+    FileSelectionConfig files = config.selection();
+    return files.byPartitions()
+        ? ReadMode.CHANGED_PARTITIONS
+        : files.incremental() ? ReadMode.NEW_ROWS : ReadMode.WHOLE;
   }
 
-  public String name() {
-    return name;
+  @Override
+  public String describe() {
+    return PerEnvironmentPathReader.shown(config.selection().path());
   }
 
-  public FileSelection selection() {
-    return selection;
+  @Override
+  public SourceConnection connect(ConnectorServices runtime) {
+    return new FileSourceConnection(config, runtime);
   }
 
-  /** The path with its variables filled in. */
-  public SourcePath path(Map<String, String> variables) {
-    try {
-      return SourcePath.of(selection.path(), variables, storage)
-          .withWritten(written.resolve(variables, storage));
-    } catch (IOException | IllegalArgumentException e) {
-      throw unlistable(e);
-    }
+  @Override
+  public LineageDataset place(Storage storage) {
+    return LineageDataset.ofPath(storage, config.selection().path());
   }
 
-  /** Everything that a source which is not incremental holds. It is never a part of that. */
-  public Slice whole(SourcePath path) {
-    Readiness.Found found = find(path, file -> true);
-    if (!found.unready().isEmpty()) {
-      throw new MillraceException(
-          "Source \"%s\" is read whole, and a part is not ready (%s). Run again when it is."
-              .formatted(name, waiting(found.ready().with(found.unready()))));
-    }
-    if (found.ready().files().isEmpty()) {
-      throw new MillraceException(
-          "Source \"%s\" is read whole, but has no files in %s. Put them there, or correct path."
-              .formatted(name, Storage.display(path.base())));
-    }
-    return found
-        .ready()
-        .with(found.ready().files().stream().sorted(FileEntry.OLDEST_FIRST).toList());
+  @Override
+  public boolean mayRead(LineageDataset other, Storage storage, Map<String, String> variables) {
+    LineageDataset read =
+        LineageDataset.ofPath(
+            storage, Variables.fillPath(config.selection().path(), variables, value -> value));
+    return read.namespace().equals(other.namespace())
+        && (read.name() + "/").startsWith(other.name() + "/");
   }
 
-  /** What is new since the position, apart from the files that are held. */
-  public Offer offer(SourcePath path, Position position, Set<URI> held) {
-    ledger.load(position.ledger());
-    try {
-      Readiness.Found found = find(path, ledger::lacks);
-      return offer(found, held, position.ledger().isEmpty());
-    } catch (WholeRuns.Busy e) {
-      Slice none = new Slice(path.base().toUri(), List.of());
-      return new Offer(none, List.of(), List.of(e.getMessage()), true, Holdings.NONE);
-    } catch (IOException e) {
-      throw unlistable(e);
-    }
+  @Override
+  public Optional<String> path() {
+    return Optional.of(config.selection().path());
   }
 
-  private Offer offer(Readiness.Found found, Set<URI> held, boolean neverRead) throws IOException {
-    Slice folder = found.ready();
-    Predicate<FileEntry> isFree =
-        file -> held.isEmpty() || !held.contains(folder.path(file).toUri());
-    // A file that was moved needs no marker, and its marker may have stayed behind.
-    List<FileEntry> unknown =
-        Stream.concat(folder.files().stream(), found.unready().stream()).filter(isFree).toList();
-    Map<String, Ledger.Entry> moved = moves.among(folder.with(unknown));
-    Predicate<FileEntry> isNotMoved = file -> !moved.containsKey(file.name());
-    Map<Boolean, List<FileEntry>> known =
-        folder.files().stream()
-            .filter(isFree.and(isNotMoved))
-            .collect(Collectors.partitioningBy(file -> ledger.find(file.name()).isPresent()));
-    List<Ledger.Entry> touched = new ArrayList<>(moved.values());
-    List<FileEntry> changed = new ArrayList<>();
-    for (FileEntry file : hashed(folder.with(requireNonNull(known.get(true)))).files()) {
-      Ledger.Entry read = ledger.find(file.name()).orElseThrow();
-      if (read.file().size() == file.size() && Objects.equals(read.file().hash(), file.hash())) {
-        touched.add(read.with(file));
-      } else {
-        changed.add(file);
-      }
-    }
-    if (!changed.isEmpty()
-        && !selection.byPartitions()
-        && selection.onChange() == FileSelection.OnChange.FAIL) {
-      throw new MillraceException(
-          "%s changed after source \"%s\" read it. To take it as a new delivery set onChange = reread; to pass over it use \"millrace state skip FILE\", after which a backfill can put its rows in the place of the old."
-              .formatted(names(folder, namesOf(changed)), name));
-    }
-    Slice unread =
-        folder.with(
-            Stream.concat(requireNonNull(known.get(false)).stream(), changed.stream())
-                .sorted(FileEntry.OLDEST_FIRST)
-                .toList());
-    Replacements replacements = new Replacements(storage, readiness.runs(), unread);
-    Holdings holdings = Holdings.NONE;
-    if (selection.byPartitions()) {
-      holdings = Holdings.of(found.listing(), unread.files(), touched, ledger, replacements);
-    } else {
-      replacements.refuse(name, selection.onChange(), ledger);
-    }
-    List<String> notes = notes(found, moved.keySet());
-    if (neverRead && found.listing().files().isEmpty()) {
-      notes.add("no file has yet matched " + selection.path());
-    }
-    return new Offer(unread, touched, notes, false, holdings);
+  @Override
+  public boolean isRepeatable() {
+    return true;
   }
 
-  /** The latest ledger entry of each file. */
-  public List<Ledger.Entry> entries(Position position) {
-    ledger.load(position.ledger());
-    return ledger.entries();
+  @Override
+  public boolean parsesRecords() {
+    return config.reading().parsesRecords();
   }
 
-  /** The entries that the next run will add for files that were moved, by their new names. */
-  Map<String, Ledger.Entry> unrecordedMoves(SourcePath path, Position position) {
-    try {
-      return storage.stat(path.base()).isEmpty() ? Map.of() : moves.among(lacking(path, position));
-    } catch (IOException e) {
-      throw unlistable(e);
-    }
+  @Override
+  public Optional<TextStyle> style() {
+    return config.reading().style();
   }
 
-  /** What a position says of a file. */
-  public Optional<Ledger.Entry> entry(Position position, String file) {
-    ledger.load(position.ledger());
-    return ledger.find(file);
+  @Override
+  public List<String> nullValues() {
+    return config.reading().nullValues();
   }
 
-  /** Why a run would pass over a file that is under the path's fixed start, if it would. */
-  public Optional<String> whyNotReady(SourcePath path, String file, FileStatus status)
-      throws IOException {
-    return readiness.whyNot(new Listing(storage, path, selection), file, status);
+  @Override
+  public Optional<TestFiles> testFiles() {
+    return Optional.of(this);
   }
 
-  /** The other name that runs know a file by, if symbolic links give the file several. */
-  public Optional<String> otherName(SourcePath path, String file) throws IOException {
-    return new Listing(storage, path, selection).otherName(file);
+  @Override
+  public Source filesIn(String folder, boolean givenByTest) {
+    return inTest(
+        folder,
+        config.selection().readyMarker().filter(it -> !givenByTest),
+        config.selection().groupFile(),
+        config.reading());
   }
 
-  /** The files with the hashes of their content. */
-  public Slice hashed(Slice slice) {
-    try {
-      Iterator<String> hashes = hasher.hash(slice.inputs()).iterator();
-      return slice.with(slice.files().stream().map(file -> file.withHash(hashes.next())).toList());
-    } catch (BadFileException e) {
-      throw new UnreadableFiles(name, e);
-    }
+  @Override
+  public Source rowsIn(String folder) {
+    return inTest(
+        folder, Optional.empty(), Optional.empty(), parquet(config.schema(), config.zone()));
   }
 
-  /** Stores the ledger that holds once a run has read these files, and returns its segments. */
-  public List<String> ledgerAfter(
-      Position position, List<FileEntry> read, List<Ledger.Entry> touched, long run, long epoch) {
-    ledger.load(position.ledger());
-    return ledger.plus(
-        Stream.concat(
-                read.stream().map(file -> new Ledger.Entry(file, run, null)), touched.stream())
-            .toList(),
-        epoch);
+  private Source inTest(
+      String folder,
+      Optional<String> readyMarker,
+      Optional<RunPerFileDateConfig> groupFile,
+      FileReader.Reading reading) {
+    FileSelectionConfig real = config.selection();
+    FileSelectionConfig selection =
+        new FileSelectionConfig(
+            folder,
+            real.incremental(),
+            real.byPartitions(),
+            Duration.ZERO,
+            readyMarker,
+            real.maxFilesPerRun(),
+            real.onChange(),
+            real.onBadFile(),
+            groupFile);
+    return new FileSource(
+        new FileSourceConfig(
+            selection, reading, Optional.empty(), config.schema(), config.added(), config.zone()));
   }
 
-  /** All files under the path that are new or have a new size or time, whole or not. */
-  public Slice notInLedger(SourcePath path, Position position) {
-    try {
-      Slice lacking = lacking(path, position);
-      Set<String> moved = moves.among(lacking).keySet();
-      return lacking.with(
-          lacking.files().stream().filter(file -> !moved.contains(file.name())).toList());
-    } catch (FileNotFoundException e) {
-      throw missing(path, e);
-    } catch (IOException e) {
-      throw unlistable(e);
-    }
-  }
-
-  private Slice lacking(SourcePath path, Position position) throws IOException {
-    ledger.load(position.ledger());
-    Listing listing = new Listing(storage, path, selection);
-    return new Slice(
-        listing.folder().toUri(),
-        listing.files().stream().filter(ledger::lacks).sorted(FileEntry.OLDEST_FIRST).toList());
-  }
-
-  /** The planned files as they are now, if their bytes are provably the same; else as planned. */
-  public Slice refreshed(Slice planned) {
-    List<FileEntry> files = new ArrayList<>();
-    for (FileEntry file : planned.files()) {
-      files.add(
-          current(planned, file)
-              .filter(
-                  now -> !now.looksLike(file) && now.size() == file.size() && file.hash() != null)
-              .map(now -> hashed(planned.with(List.of(now))).files().get(0))
-              .filter(now -> Objects.equals(now.hash(), file.hash()))
-              .orElse(file));
-    }
-    return planned.with(files);
-  }
-
-  /** The names of the planned files that have changed or gone. */
-  public List<String> changedSince(Slice planned) {
-    return planned.files().stream()
-        .filter(file -> current(planned, file).filter(file::looksLike).isEmpty())
-        .map(file -> Storage.display(planned.path(file)))
-        .toList();
-  }
-
-  /** Whether nothing is at the file's path. */
-  public boolean isGone(Slice folder, FileEntry file) {
-    return current(folder, file).isEmpty();
-  }
-
-  /**
-   * Those of some unread files that a backfill upstream has put in the place of files that were
-   * read.
-   */
-  public List<FileEntry> redone(Slice unread, Position position) {
-    ledger.load(position.ledger());
-    return Redos.repeats(unread.files(), ledger::entries);
-  }
-
-  /**
-   * What a ledger needs in order to overlook that backfills have left runs which it has read with
-   * no rows.
-   */
-  public List<FileEntry> emptied(SourcePath path, Position position) {
-    ledger.load(position.ledger());
-    Slice none = find(path, file -> false).ready();
-    return new Replacements(storage, readiness.runs(), none).emptied(ledger);
-  }
-
-  private Optional<FileEntry> current(Slice slice, FileEntry file) {
-    try {
-      return storage.stat(slice.path(file)).map(file::withStatus);
-    } catch (IOException e) {
-      throw unlistable(e);
-    }
-  }
-
-  private Readiness.Found find(SourcePath path, Predicate<FileEntry> wanted) {
-    try {
-      return readiness.find(path, wanted);
-    } catch (FileNotFoundException e) {
-      throw missing(path, e);
-    } catch (WholeRuns.Busy e) {
-      throw selection.incremental()
-          ? e
-          : new MillraceException("Cannot read source \"%s\": %s.".formatted(name, e.getMessage()));
-    } catch (IOException | IllegalArgumentException e) {
-      throw unlistable(e);
-    }
-  }
-
-  /** What the summary says of the files that are there and are not read. */
-  private List<String> notes(Readiness.Found found, Set<String> moved) {
-    Slice folder = found.ready();
-    List<String> notes = new ArrayList<>();
-    List<FileEntry> unready =
-        found.unready().stream().filter(file -> !moved.contains(file.name())).toList();
-    if (!unready.isEmpty()) {
-      notes.add(waiting(folder.with(unready)));
-    }
-    BiConsumer<String, Collection<String>> note =
-        (reason, files) -> {
-          if (!files.isEmpty()) {
-            notes.add(reason + ": " + names(folder, files));
-          }
-        };
-    note.accept("already read under another path", moved);
-    note.accept("symbolic link whose target is missing", found.listing().brokenLinks());
-    note.accept("not committed by the Spark job that wrote it", found.listing().uncommitted());
-    return notes;
-  }
-
-  private String waiting(Slice unready) {
-    String why =
-        selection
-            .readyMarker()
-            .map(marker -> "no " + marker + " marker yet")
-            .orElse("still being written");
-    return why + ": " + names(unready, namesOf(unready.files()));
-  }
-
-  private static List<String> namesOf(List<FileEntry> files) {
-    return files.stream().map(FileEntry::name).toList();
-  }
-
-  private static String names(Slice slice, Collection<String> files) {
-    Path folder = new Path(slice.folder());
-    return Words.some(
-        files.stream().map(file -> Storage.display(Storage.child(folder, file))).sorted().toList());
-  }
-
-  private MillraceException missing(SourcePath path, FileNotFoundException cause) {
-    return new MillraceException(
-        "Source \"%s\" reads %s, which does not exist. Create it, run the workflow that writes it, or correct path."
-            .formatted(name, Storage.display(path.base())),
-        cause);
-  }
-
-  private MillraceException unlistable(Exception cause) {
-    return new MillraceException(
-        "Cannot list %s for source \"%s\" (%s). Check path, and that its file system is up."
-            .formatted(selection.path(), name, Failures.describe(cause)),
-        cause);
+  private static FileReader.Reading parquet(Optional<StructType> schema, ZoneId zone) {
+    return FormatRegistry.parquet(FileReader.class)
+        .configure(FormatRegistry.NO_SETTINGS, schema.orElse(null), zone);
   }
 }

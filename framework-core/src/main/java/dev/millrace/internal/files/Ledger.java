@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.millrace.internal.state.StateFiles;
+import dev.millrace.spi.StateFileStore;
+import dev.millrace.spi.source.Position;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  * that is not much larger, so there are few, and an entry is rewritten only a few times.
  */
 public final class Ledger {
-  private final StateFiles files;
+  static final String KIND = "ledger";
+
+  private final StateFileStore files;
   private final Map<String, Map<String, Entry>> segments = new LinkedHashMap<>();
 
   /**
@@ -63,8 +67,17 @@ public final class Ledger {
   /** The stored form of a segment. */
   public record Segment(@JsonProperty("entries") List<Entry> entries) {}
 
-  public Ledger(StateFiles files) {
+  public Ledger(StateFileStore files) {
     this.files = files;
+  }
+
+  /** The position that has these segments. The location is the fixed start of the source's path. */
+  static Position position(String location, List<String> segments, Instant lastNew) {
+    return new Position(KIND, location, lastNew, !segments.isEmpty(), segments, null);
+  }
+
+  static Position empty(String location, Instant lastNew) {
+    return position(location, List.of(), lastNew);
   }
 
   /** Makes this the ledger of the named segments, reading only those that it does not have. */

@@ -1,8 +1,11 @@
 package dev.millrace.internal.files;
 
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Variables;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Variables;
+import dev.millrace.support.text.FailureMessages;
 import java.io.IOException;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,8 @@ import org.apache.hadoop.fs.Path;
  * @param patterns the names below it, one for each level
  * @param written the folders that the source's own workflow writes, which no link may lead to
  */
-public record SourcePath(Path base, List<String> patterns, List<WrittenFolders.Folder> written) {
+public record SourcePath(
+    Path base, List<String> patterns, List<WorkflowOutputFolders.Folder> written) {
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
   private static final Pattern SPECIAL = Pattern.compile("[*?\\[\\]{},\\\\]");
 
@@ -37,7 +41,7 @@ public record SourcePath(Path base, List<String> patterns, List<WrittenFolders.F
     return of(configured, variables, value -> "*", storage);
   }
 
-  SourcePath withWritten(List<WrittenFolders.Folder> folders) {
+  SourcePath withWritten(List<WorkflowOutputFolders.Folder> folders) {
     return new SourcePath(base, patterns, folders);
   }
 
@@ -48,7 +52,7 @@ public record SourcePath(Path base, List<String> patterns, List<WrittenFolders.F
       List<Path> next = new ArrayList<>();
       for (Path folder : level) {
         List<FileStatus> children = storage.list(folder);
-        Predicate<String> wanted = Listing.matcher(pattern, children);
+        Predicate<String> wanted = FileListing.matcher(pattern, children);
         children.stream()
             .filter(FileStatus::isDirectory)
             .map(FileStatus::getPath)
@@ -80,5 +84,19 @@ public record SourcePath(Path base, List<String> patterns, List<WrittenFolders.F
         storage.qualify(end == 0 ? "." : path.substring(0, end)),
         List.of(StringUtils.split(rest, '/')),
         List.of());
+  }
+
+  /** The folders that exist under a configured path, with any values of its variables. */
+  public static List<URI> existing(String path, Map<String, String> variables, Storage storage) {
+    try {
+      return withAnyValues(path, variables, storage).folders(storage).stream()
+          .map(Path::toUri)
+          .toList();
+    } catch (IOException e) {
+      throw new MillraceException(
+          "Cannot list %s (%s). Check path and its permissions."
+              .formatted(path, FailureMessages.describe(e)),
+          e);
+    }
   }
 }

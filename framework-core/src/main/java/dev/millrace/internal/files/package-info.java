@@ -1,4 +1,4 @@
-/** Finding new files, and publishing staged ones. Nothing here uses Spark. */
+/** The source and the output of files: the ledger, listings, staging and publishing. */
 @NullMarked
 package dev.millrace.internal.files;
 

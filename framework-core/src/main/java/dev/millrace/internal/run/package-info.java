@@ -1,6 +1,6 @@
 /**
  * The commit protocol: plan, decide, publish and recover. It has no Spark types; {@link
- * dev.millrace.internal.run.Engine} stands for Spark.
+ * dev.millrace.internal.run.ExecutionEngine} stands for Spark.
  */
 @NullMarked
 package dev.millrace.internal.run;

@@ -1,6 +1,7 @@
 package dev.millrace.internal.state;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.spi.source.Position;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +28,13 @@ public record CurrentRun(
     /** An attempt has begun. */
     @JsonProperty("planned")
     PLANNED,
-    /** The attempt can no longer be decided; its rollback is owed. */
+    /** The attempt can no longer be decided; its rollback is still to be done. */
     @JsonProperty("aborted")
     ABORTED,
     /** The attempt is undone, and the pinned plan waits for the next. */
     @JsonProperty("rolledBack")
     ROLLED_BACK,
-    /** The run has happened; its publishing is owed. */
+    /** The run has happened; it is still to be published. */
     @JsonProperty("decided")
     DECIDED
   }

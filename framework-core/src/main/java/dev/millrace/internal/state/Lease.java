@@ -3,7 +3,8 @@ package dev.millrace.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.MillraceException;
-import dev.millrace.support.Failures;
+import dev.millrace.spi.StateStoreException;
+import dev.millrace.support.text.FailureMessages;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -59,12 +60,12 @@ public final class Lease {
     return state;
   }
 
-  /** Writes the state. After a StateException this lease is of no more use: take it again. */
+  /** Writes the state. After a StateStoreException this lease is of no more use: take it again. */
   public void write(WorkflowState next) {
     if (inDoubt) {
-      throw StateException.overtaken(workflow, null);
+      throw StateStoreException.overtaken(workflow, null);
     }
-    byte[] record = Json.bytes(next);
+    byte[] record = VersionedJson.bytes(next);
     if (record.length > StateStore.MAX_RECORD) {
       throw new MillraceException(
           "The state of \"%s\" would exceed 64 KB. Divide its sources among several workflows."
@@ -84,11 +85,11 @@ public final class Lease {
   private static WorkflowState parse(StateStore store, String workflow, StateStore.Snapshot found) {
     String where = "The state of \"%s\" in %s".formatted(workflow, store);
     try {
-      return Json.parse(found.json().getBytes(UTF_8), WorkflowState.class, where);
+      return VersionedJson.parse(found.json().getBytes(UTF_8), WorkflowState.class, where);
     } catch (IOException e) {
       throw new MillraceException(
           "%s is damaged (%s). Restore it, or delete that record and use \"millrace state reset\"."
-              .formatted(where, Failures.describe(e)),
+              .formatted(where, FailureMessages.describe(e)),
           e);
     }
   }

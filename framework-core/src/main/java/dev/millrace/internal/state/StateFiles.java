@@ -1,8 +1,9 @@
 package dev.millrace.internal.state;
 
 import dev.millrace.MillraceException;
-import dev.millrace.support.Failures;
+import dev.millrace.spi.StateFileStore;
 import dev.millrace.support.Storage;
+import dev.millrace.support.text.FailureMessages;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 
 /** A workflow's immutable state files. Each carries in its name the epoch that wrote it. */
-public final class StateFiles {
+public final class StateFiles implements StateFileStore {
   private static final Pattern NAME = Pattern.compile("e([0-9]{1,18})-.*\\.json");
 
   private final Storage storage;
@@ -26,12 +27,13 @@ public final class StateFiles {
   }
 
   /** Stores a record for good, and returns the name to point to. */
+  @Override
   public String write(long epoch, String kind, Object record) {
     String name = "e%s-%s-%s.json".formatted(epoch, kind, UUID.randomUUID());
     Path file = new Path(folder, name);
     try {
       try (OutputStream out = storage.create(file)) {
-        out.write(Json.bytes(record));
+        out.write(VersionedJson.bytes(record));
       }
       storage.sync(file);
       storage.sync(folder);
@@ -42,16 +44,17 @@ public final class StateFiles {
   }
 
   /** Reads a record. One that is missing is an error: it must never pass for an empty one. */
+  @Override
   public <T> T read(String name, Class<T> type) {
     Path file = new Path(folder, name);
     String where = "The state file " + Storage.display(file);
     try (InputStream in = storage.open(file)) {
-      return Json.parse(in.readAllBytes(), type, where);
+      return VersionedJson.parse(in.readAllBytes(), type, where);
     } catch (IOException e) {
       String what =
           e instanceof FileNotFoundException
               ? "is missing"
-              : "cannot be read (" + Failures.describe(e) + ")";
+              : "cannot be read (" + FailureMessages.describe(e) + ")";
       throw new MillraceException(
           "%s %s. Check stateDir and restore the file; if it is lost, use \"millrace state reset\"."
               .formatted(where, what),
@@ -97,7 +100,7 @@ public final class StateFiles {
   private MillraceException unusable(IOException cause) {
     return new MillraceException(
         "Cannot use the state files in %s (%s). Check the folder, or set stateDir."
-            .formatted(this, Failures.describe(cause)),
+            .formatted(this, FailureMessages.describe(cause)),
         cause);
   }
 }

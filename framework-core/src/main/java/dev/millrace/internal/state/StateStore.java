@@ -1,5 +1,6 @@
 package dev.millrace.internal.state;
 
+import dev.millrace.spi.StateStoreException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one small record and one lock for each workflow. Any method may throw {@link
- * StateException}.
+ * StateStoreException}.
  */
 public interface StateStore extends AutoCloseable {
   /** The largest record, in bytes. */

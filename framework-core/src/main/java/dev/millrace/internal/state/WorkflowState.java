@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.millrace.RepairNeededException;
+import dev.millrace.spi.output.WritingRunIdentity;
+import dev.millrace.spi.source.Position;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +32,7 @@ public record WorkflowState(
     @JsonProperty("epoch") long epoch,
     @JsonProperty("committed") Committed committed,
     @JsonProperty("current") @Nullable CurrentRun current,
-    @JsonProperty("health") Health health,
+    @JsonProperty("health") WorkflowHealth health,
     @JsonProperty("owed") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long owed,
     @JsonProperty("outputs") @JsonInclude(JsonInclude.Include.NON_EMPTY)
         Map<String, OutputState> outputs) {
@@ -77,7 +79,7 @@ public record WorkflowState(
         epoch,
         new Committed(sequence, lastRun, Map.of(), null),
         null,
-        Health.NONE,
+        WorkflowHealth.NONE,
         null,
         Map.of());
   }
@@ -127,7 +129,7 @@ public record WorkflowState(
     return new WorkflowState(identity, epoch, committed, current, health, run, outputs);
   }
 
-  public WorkflowState withHealth(Health next) {
+  public WorkflowState withHealth(WorkflowHealth next) {
     return new WorkflowState(identity, epoch, committed, current, next, owed, outputs);
   }
 
@@ -188,12 +190,12 @@ public record WorkflowState(
   /** The state files that this record points to. */
   public Set<String> referencedFiles() {
     Set<String> files = new HashSet<>();
-    committed.positions().values().forEach(position -> files.addAll(position.ledger()));
+    committed.positions().values().forEach(position -> files.addAll(position.stateFiles()));
     Stream.ofNullable(committed.decision()).forEach(files::add);
     if (current != null) {
       files.add(current.plan());
       Stream.ofNullable(current.decision()).forEach(files::add);
-      current.positions().values().forEach(position -> files.addAll(position.ledger()));
+      current.positions().values().forEach(position -> files.addAll(position.stateFiles()));
     }
     return files;
   }
@@ -204,5 +206,11 @@ public record WorkflowState(
 
   private WorkflowState with(Identity next) {
     return new WorkflowState(next, epoch, committed, current, health, owed, outputs);
+  }
+
+  /** Who writes in a run that is planned in this state. */
+  public WritingRunIdentity writer(String workflow, long run) {
+    return new WritingRunIdentity(
+        workflow, identity.stateId(), epoch, committed.sequence() + 1, run);
   }
 }

@@ -18,24 +18,24 @@ class EnvironmentTest {
   void argumentWinsOverVariableOverFileOverDefault() throws IOException {
     Path file = folder.resolve("environment");
     Map<String, String> variables = Map.of("MILLRACE_ENV", "Qa");
-    assertThat(Environment.choose(null, Map.of(), file))
-        .isEqualTo(new Environment("local", "the default"));
+    assertThat(DeploymentEnvironment.choose(null, Map.of(), file))
+        .isEqualTo(new DeploymentEnvironment("local", "the default"));
 
     Files.writeString(file, " PROD\r\n");
 
-    assertThat(Environment.choose(null, Map.of(), file))
-        .isEqualTo(new Environment("prod", file.toString()));
-    assertThat(Environment.choose(null, variables, file))
-        .isEqualTo(new Environment("qa", "MILLRACE_ENV"));
-    assertThat(Environment.choose("DEV", variables, file))
-        .isEqualTo(new Environment("dev", "--env"));
+    assertThat(DeploymentEnvironment.choose(null, Map.of(), file))
+        .isEqualTo(new DeploymentEnvironment("prod", file.toString()));
+    assertThat(DeploymentEnvironment.choose(null, variables, file))
+        .isEqualTo(new DeploymentEnvironment("qa", "MILLRACE_ENV"));
+    assertThat(DeploymentEnvironment.choose("DEV", variables, file))
+        .isEqualTo(new DeploymentEnvironment("dev", "--env"));
   }
 
   @Test
   void emptyFileIsAnErrorAndNotTheLocalEnvironment() throws IOException {
     Path file = Files.writeString(folder.resolve("environment"), "\n");
 
-    assertThatThrownBy(() -> Environment.choose(null, Map.of(), file))
+    assertThatThrownBy(() -> DeploymentEnvironment.choose(null, Map.of(), file))
         .isInstanceOf(InvalidConfigException.class)
         .hasMessageContaining(file.toString());
   }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.RunReport;
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.internal.run.Interruption;
-import dev.millrace.internal.schedule.Time;
+import dev.millrace.internal.run.StopSignal;
 import dev.millrace.internal.state.StateStore;
+import dev.millrace.support.Time;
 import dev.millrace.testing.InWorld;
 import dev.millrace.testing.World;
 import java.io.IOException;
@@ -135,17 +135,17 @@ class ScheduleTest extends InWorld {
   void stopDuringARunAbortsItAndTheNextRunReadsTheSameFiles() {
     WorkflowConfig config = config("batchTime = 1m");
     world.deliver("a", "1");
-    Interruption interruption = new Interruption();
+    StopSignal stopSignal = new StopSignal();
     world.onStage =
         plan -> {
-          interruption.request();
+          stopSignal.request();
 
           Time.SYSTEM.sleep(Duration.ofMinutes(1));
         };
     try (StateStore store = world.state.connect(point -> {})) {
-      new Driver(
+      new WorkflowDriver(
               List.of(world.workflow(config, point -> {})),
-              world.setting(store, interruption, false, Optional.empty()),
+              world.setting(store, stopSignal, false, Optional.empty()),
               world.time)
           .run();
     }

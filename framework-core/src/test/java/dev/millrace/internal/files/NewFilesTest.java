@@ -202,7 +202,8 @@ class NewFilesTest extends InWorld {
       world.run(config);
     }
 
-    assertThat(world.record().committed().positions().get(World.NEW).ledger()).hasSizeLessThan(8);
+    assertThat(world.record().committed().positions().get(World.NEW).stateFiles())
+        .hasSizeLessThan(8);
     assertThat(lake()).hasSize(100).doesNotHaveDuplicates();
   }
 
@@ -249,5 +250,25 @@ class NewFilesTest extends InWorld {
 
   private Path age(Path file, Duration age) throws IOException {
     return Files.setLastModifiedTime(file, FileTime.from(world.time.now().minus(age)));
+  }
+
+  @Test
+  void upstreamMarkerThatCannotBeOpenedFailsTheRunWithAMessage() throws IOException {
+    world.deliver("a", "1");
+    world.run(config(""));
+    Path marker =
+        world.files("w/lake/_millrace/marks").stream()
+            .filter(file -> file.toString().endsWith(".begin"))
+            .findFirst()
+            .orElseThrow();
+    // Java reports a folder in the same way as a file that it has no permission to open.
+    Files.delete(marker);
+    Files.createDirectory(marker);
+
+    RunReport report =
+        world.run(
+            config("down", "sources.fresh.path = \"faulty://%s/w/lake\"".formatted(world.root)));
+
+    assertThat(report.error()).contains("Cannot look at", "permissions");
   }
 }

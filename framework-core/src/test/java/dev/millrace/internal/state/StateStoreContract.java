@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.internal.config.WorkflowConfig;
-import dev.millrace.internal.driver.Driver;
-import dev.millrace.internal.run.Interruption;
+import dev.millrace.internal.driver.WorkflowDriver;
+import dev.millrace.internal.run.StopSignal;
+import dev.millrace.spi.StateStoreException;
 import dev.millrace.support.Storage;
 import dev.millrace.testing.Faults;
 import dev.millrace.testing.FaultyFiles;
@@ -55,8 +56,8 @@ abstract class StateStoreContract {
     StateStore.Snapshot first = store.write("w", null, "1");
     client().write("w", first, "2");
 
-    assertThatThrownBy(() -> store.write("w", first, "3")).isInstanceOf(StateException.class);
-    assertThatThrownBy(() -> store.write("w", null, "3")).isInstanceOf(StateException.class);
+    assertThatThrownBy(() -> store.write("w", first, "3")).isInstanceOf(StateStoreException.class);
+    assertThatThrownBy(() -> store.write("w", null, "3")).isInstanceOf(StateStoreException.class);
     assertThat(store.read("w").orElseThrow().json()).isEqualTo("2");
   }
 
@@ -96,7 +97,7 @@ abstract class StateStoreContract {
 
     assertThat(next.state().epoch()).isEqualTo(old.state().epoch() + 1);
     assertThat(next.state().identity()).isEqualTo(old.state().identity());
-    assertThatThrownBy(() -> old.write(old.state())).isInstanceOf(StateException.class);
+    assertThatThrownBy(() -> old.write(old.state())).isInstanceOf(StateStoreException.class);
     assertThat(old.isHeld()).isFalse();
     assertThat(Lease.peek(first, "w")).contains(next.state());
   }
@@ -135,9 +136,9 @@ abstract class StateStoreContract {
   }
 
   private static void run(World world, WorkflowConfig config, StateStore store, Faults faults) {
-    new Driver(
+    new WorkflowDriver(
             List.of(world.workflow(config, faults)),
-            world.setting(store, new Interruption(), true, Optional.of(Duration.ZERO)),
+            world.setting(store, new StopSignal(), true, Optional.of(Duration.ZERO)),
             world.time)
         .run();
   }

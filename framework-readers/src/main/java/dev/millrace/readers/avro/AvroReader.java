@@ -1,9 +1,9 @@
 package dev.millrace.readers.avro;
 
 import dev.millrace.spi.Settings;
-import dev.millrace.support.Connectors;
+import dev.millrace.support.spark.OptionalLibraries;
+import dev.millrace.support.typed.SelfDescribingFileReading;
 import dev.millrace.support.typed.TypedReader;
-import dev.millrace.support.typed.TypedReading;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -28,7 +28,7 @@ public final class AvroReader extends TypedReader {
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
-    Connectors.requireAvro(settings, TypedReading.OPTIONS);
+    OptionalLibraries.requireAvro(settings, SelfDescribingFileReading.OPTIONS);
     return super.configure(settings, schema, zone);
   }
 

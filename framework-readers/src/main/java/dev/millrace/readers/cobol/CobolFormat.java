@@ -2,15 +2,15 @@ package dev.millrace.readers.cobol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.millrace.readers.chars.Splitter;
+import dev.millrace.readers.chars.TextFileSplitPointFinder;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.support.records.RecordReader;
-import dev.millrace.validation.ColumnNames;
+import dev.millrace.support.text.MessageFormatter;
+import dev.millrace.validation.ColumnNameMatcher;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -23,12 +23,12 @@ import org.apache.spark.sql.types.StructType;
 
 /** A source's settings for COBOL records. */
 record CobolFormat(
-    Item.Group record,
-    Shape shape,
+    CopybookField.Group record,
+    CopybookSchema shape,
     StructType knownColumns,
-    Choices choices,
+    CobolRedefinesSelector choices,
     Occurs occurs,
-    Framing framing)
+    CobolRecordLengthFormat framing)
     implements RecordFormat {
 
   /** What a record stores of an OCCURS DEPENDING ON. */
@@ -47,13 +47,13 @@ record CobolFormat(
         && occurs == Occurs.USED
         && record
             .all()
-            .anyMatch(item -> item instanceof Item.Table table && table.counter() != null);
+            .anyMatch(item -> item instanceof CopybookField.Table table && table.counter() != null);
   }
 
   @Override
   public List<String> overlapping(String column) {
-    List<Item> items = shape.items(record);
-    int index = ColumnNames.of(knownColumns).indexOf(column);
+    List<CopybookField> items = shape.items(record);
+    int index = ColumnNameMatcher.of(knownColumns).indexOf(column);
     return IntStream.range(0, items.size())
         .filter(
             other -> index >= 0 && other != index && shareBytes(items.get(index), items.get(other)))
@@ -62,7 +62,7 @@ record CobolFormat(
   }
 
   /** Alternatives of which a field chooses one are never read from the same record. */
-  private boolean shareBytes(Item one, Item other) {
+  private boolean shareBytes(CopybookField one, CopybookField other) {
     return one.offset() < other.offset() + other.size()
         && other.offset() < one.offset() + one.size()
         && choices.choices().stream().noneMatch(choice -> choice.separates(one, other));
@@ -75,17 +75,19 @@ record CobolFormat(
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
-    LineEnds ends =
+    RecordLineBreakDetector ends =
         framing.isFixed()
-            ? LineEnds.of(storage, file, framing.length(), isAsciiText())
-            : LineEnds.NONE;
-    if (ends == LineEnds.LINES) {
+            ? RecordLineBreakDetector.of(storage, file, framing.length(), isAsciiText())
+            : RecordLineBreakDetector.NONE;
+    if (ends == RecordLineBreakDetector.LINES) {
       return new CobolLayout(
-          this, ends, Splitter.byLines(storage, file, ISO_8859_1.name(), 1, splitSize));
+          this,
+          ends,
+          TextFileSplitPointFinder.byLines(storage, file, ISO_8859_1.name(), 1, splitSize));
     }
     if (!framing.isFixed() || isSelfSized() || storage.isCompressed(file.path())) {
       return new CobolLayout(
-          this, isSelfSized() ? LineEnds.NONE : ends, List.of(Split.whole(file)));
+          this, isSelfSized() ? RecordLineBreakDetector.NONE : ends, List.of(Split.whole(file)));
     }
     int length = framing.length() + ends.bytes().length();
     long rest = file.size() % length;
@@ -93,7 +95,7 @@ record CobolFormat(
       throw new BadFileException(
           file.uri(),
           "its %s are no whole number of records of %s. Check recordFormat, recordLength, occursLayout, binaryFormat and the copybook"
-              .formatted(Words.count(file.size(), "byte"), length));
+              .formatted(MessageFormatter.count(file.size(), "byte"), length));
     }
     long step = (splitSize / length + 1) * length;
     return new CobolLayout(
@@ -110,10 +112,13 @@ record CobolFormat(
             "0 \n".getBytes(Charset.forName(shape.style().codePage())), "0 \n".getBytes(ISO_8859_1))
         && record
             .all()
-            .noneMatch(item -> item instanceof Item.Field field && field.usage() != Usage.DISPLAY);
+            .noneMatch(
+                item ->
+                    item instanceof CopybookField.Field field
+                        && field.usage() != CobolUsageClause.DISPLAY);
   }
 
-  private record CobolLayout(CobolFormat format, LineEnds ends, List<Split> splits)
+  private record CobolLayout(CobolFormat format, RecordLineBreakDetector ends, List<Split> splits)
       implements Layout {
     @Override
     public StructType columns() {
@@ -123,9 +128,9 @@ record CobolFormat(
     @Override
     public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
         throws IOException {
-      return new CobolRecords(
+      return new CobolRecordReader(
           format,
-          new RecordBytes(
+          new RecordByteReader(
               format.framing(), ends, file.uri(), split.open(storage, file), split.line()));
     }
   }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
-import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordReading;
+import dev.millrace.support.text.MessageFormatter;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -25,40 +25,45 @@ public final class CobolReader implements FileReader {
   private static final Option<String> COPYBOOK =
       Option.string("copybook", "A local file that holds the copybook, or its text.")
           .map(CobolReader::text);
-  private static final Option<Tokens.Margins> COPYBOOK_FORMAT =
+  private static final Option<CopybookTokenizer.Margins> COPYBOOK_FORMAT =
       Option.choice(
           "copybookFormat",
-          Tokens.Margins.class,
+          CopybookTokenizer.Margins.class,
           "Which columns count: 7 to 72, from 7 on, or all.");
   private static final Option<String> CODE_PAGE =
       Option.string(
               "codePage",
               "The character set of text; by default cp037 for a mainframe, else ISO-8859-1.")
           .map(CobolReader::codePage);
-  private static final Option<Framing.Kind> RECORD_FORMAT =
+  private static final Option<CobolRecordLengthFormat.Kind> RECORD_FORMAT =
       Option.choice(
               "recordFormat",
-              Framing.Kind.class,
+              CobolRecordLengthFormat.Kind.class,
               "Fixed records, or variable ones with descriptor words.")
-          .orElse(Framing.Kind.F);
+          .orElse(CobolRecordLengthFormat.Kind.F);
   private static final Option<Integer> RECORD_LENGTH =
       Option.integer(
           "recordLength", 1, "The length of fixed records that are longer than the copybook.");
-  private static final Option<Framing.Order> DESCRIPTOR_ORDER =
+  private static final Option<CobolRecordLengthFormat.Order> DESCRIPTOR_ORDER =
       Option.choice(
-              "descriptorOrder", Framing.Order.class, "How a descriptor word holds its length.")
-          .orElse(Framing.Order.BIG_ENDIAN);
+              "descriptorOrder",
+              CobolRecordLengthFormat.Order.class,
+              "How a descriptor word holds its length.")
+          .orElse(CobolRecordLengthFormat.Order.BIG_ENDIAN);
   private static final Option<Boolean> COUNTS_ITSELF =
       Option.bool(
               "descriptorCountsItself", "Whether that length includes the word's own four bytes.")
           .orElse(true);
-  private static final Option<Machine> BINARY_FORMAT =
-      Option.choice("binaryFormat", Machine.class, "The kind of system that wrote the numbers.")
-          .orElse(Machine.MAINFRAME);
-  private static final Option<FieldValues.Floats> FLOAT_FORMAT =
+  private static final Option<CobolDataOriginPlatform> BINARY_FORMAT =
+      Option.choice(
+              "binaryFormat",
+              CobolDataOriginPlatform.class,
+              "The kind of system that wrote the numbers.")
+          .orElse(CobolDataOriginPlatform.MAINFRAME);
+  private static final Option<CobolFieldDecoder.Floats> FLOAT_FORMAT =
       Option.choice(
           "floatFormat",
-          FieldValues.Floats.class,
+          CobolFieldDecoder.Floats.class,
           "How COMP-1 and COMP-2 are stored; by default ibm for a mainframe.");
   private static final Option<CobolFormat.Occurs> OCCURS_LAYOUT =
       Option.choice(
@@ -72,9 +77,9 @@ public final class CobolReader implements FileReader {
       Option.bool("tree", "Whether groups become structs.").orElse(false);
   private static final Option<String> PREFIX =
       Option.string("prefix", "What is taken off the start of each name.").orElse("");
-  private static final Option<FieldValues.NumberTypes> NUMBER =
-      Option.choice("number", FieldValues.NumberTypes.class, "The type of numbers.")
-          .orElse(FieldValues.NumberTypes.MIXED);
+  private static final Option<CobolFieldDecoder.NumberTypes> NUMBER =
+      Option.choice("number", CobolFieldDecoder.NumberTypes.class, "The type of numbers.")
+          .orElse(CobolFieldDecoder.NumberTypes.MIXED);
   private static final Option<String> EMPTY_VALUE =
       Option.string(
           "emptyValue", "The value of text that is all spaces or low values; by default null.");
@@ -110,37 +115,41 @@ public final class CobolReader implements FileReader {
       settings.refuse(
           SCHEMA, "the copybook gives the columns. Remove schema, and cast in a transaction");
     }
-    Machine machine = settings.get(BINARY_FORMAT);
-    boolean mainframe = machine == Machine.MAINFRAME;
-    Shape shape =
-        new Shape(
+    CobolDataOriginPlatform machine = settings.get(BINARY_FORMAT);
+    boolean mainframe = machine == CobolDataOriginPlatform.MAINFRAME;
+    CopybookSchema shape =
+        new CopybookSchema(
             settings.get(TREE),
             settings.get(PREFIX).toUpperCase(Locale.ROOT).replace('_', '-'),
-            new FieldValues.Style(
+            new CobolFieldDecoder.Style(
                 settings.find(CODE_PAGE).orElse(mainframe ? "IBM037" : "ISO-8859-1"),
                 machine,
                 settings
                     .find(FLOAT_FORMAT)
-                    .orElse(mainframe ? FieldValues.Floats.IBM : FieldValues.Floats.IEEE),
+                    .orElse(
+                        mainframe ? CobolFieldDecoder.Floats.IBM : CobolFieldDecoder.Floats.IEEE),
                 settings.get(NUMBER),
                 settings.find(EMPTY_VALUE).orElse(null)));
-    Optional<Tokens.Margins> margins = settings.find(COPYBOOK_FORMAT);
-    Optional<Item.Group> parsed =
+    Optional<CopybookTokenizer.Margins> margins = settings.find(COPYBOOK_FORMAT);
+    Optional<CopybookField.Group> parsed =
         settings
             .require(COPYBOOK)
             .flatMap(
                 text -> checked(settings, COPYBOOK, () -> Copybook.parse(text, margins, machine)));
-    Item.Group record = parsed.orElse(new Item.Group("", 0, 1, List.of()));
+    CopybookField.Group record = parsed.orElse(new CopybookField.Group("", 0, 1, List.of()));
     Map<String, String> redefines = settings.get(REDEFINES);
-    Framing framing = framing(settings, record);
+    CobolRecordLengthFormat framing = framing(settings, record);
     return new RecordReading(
         new CobolFormat(
             record,
             shape,
             checked(settings, COPYBOOK, () -> shape.columns(record)).orElse(new StructType()),
             parsed
-                .flatMap(it -> checked(settings, REDEFINES, () -> Choices.of(redefines, it)))
-                .orElse(new Choices(List.of())),
+                .flatMap(
+                    it ->
+                        checked(
+                            settings, REDEFINES, () -> CobolRedefinesSelector.of(redefines, it)))
+                .orElse(new CobolRedefinesSelector(List.of())),
             settings
                 .find(OCCURS_LAYOUT)
                 .orElse(framing.isFixed() ? CobolFormat.Occurs.FULL : CobolFormat.Occurs.USED),
@@ -148,20 +157,22 @@ public final class CobolReader implements FileReader {
         null);
   }
 
-  private static Framing framing(Settings settings, Item.Group record) {
+  private static CobolRecordLengthFormat framing(Settings settings, CopybookField.Group record) {
     Optional<Integer> length = settings.find(RECORD_LENGTH);
-    Framing framing =
-        new Framing(
+    CobolRecordLengthFormat framing =
+        new CobolRecordLengthFormat(
             settings.get(RECORD_FORMAT),
             length.orElse(record.size()),
             settings.get(DESCRIPTOR_ORDER),
             settings.get(COUNTS_ITSELF));
     if (length.isPresent()
-        && (!framing.isFixed() || length.get() < record.size() || length.get() > Item.MAX_SIZE)) {
+        && (!framing.isFixed()
+            || length.get() < record.size()
+            || length.get() > CopybookField.MAX_SIZE)) {
       settings.refuse(
           RECORD_LENGTH,
           "recordLength is for fixed records, from the copybook's %s up to 16 MB. Correct or remove it"
-              .formatted(Words.count(record.size(), "byte")));
+              .formatted(MessageFormatter.count(record.size(), "byte")));
     }
     return framing;
   }

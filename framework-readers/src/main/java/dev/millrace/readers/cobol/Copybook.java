@@ -10,14 +10,14 @@ import org.apache.spark.sql.types.DecimalType;
 
 /** Works out the place and size of each of a copybook's entries. */
 final class Copybook {
-  private static final Entry.Sign OVERPUNCHED_LAST = new Entry.Sign(false, false);
+  private static final CopybookEntry.Sign OVERPUNCHED_LAST = new CopybookEntry.Sign(false, false);
 
-  private final Machine machine;
-  private final List<Item.Field> fields = new ArrayList<>();
+  private final CobolDataOriginPlatform machine;
+  private final List<CopybookField.Field> fields = new ArrayList<>();
 
   /** What an entry takes over from the groups above it. */
-  private record Above(String path, Usage usage, Entry.Sign sign) {
-    Above with(Entry entry) {
+  private record Above(String path, CobolUsageClause usage, CopybookEntry.Sign sign) {
+    Above with(CopybookEntry entry) {
       return new Above(
           path.isEmpty() ? entry.name : path + "." + entry.name,
           requireNonNullElse(entry.usage, usage),
@@ -25,7 +25,7 @@ final class Copybook {
     }
   }
 
-  private Copybook(Machine machine) {
+  private Copybook(CobolDataOriginPlatform machine) {
     this.machine = machine;
   }
 
@@ -33,55 +33,59 @@ final class Copybook {
    * The record. A single 01 level is dropped, and several are alternatives. Throws
    * IllegalArgumentException with the line of what it cannot read.
    */
-  static Item.Group parse(String text, Optional<Tokens.Margins> margins, Machine machine) {
-    List<Entry> entries = Entry.parse(new Tokens(text, margins)).children;
+  static CopybookField.Group parse(
+      String text, Optional<CopybookTokenizer.Margins> margins, CobolDataOriginPlatform machine) {
+    List<CopybookEntry> entries =
+        CopybookEntry.parse(new CopybookTokenizer(text, margins)).children;
     entries.stream()
         .skip(1)
         .filter(entry -> entry.level == 1)
         .forEach(entry -> entry.redefines = entries.get(0).name);
-    Item.Group record =
-        new Copybook(machine).group("", entries, 0, new Above("", Usage.DISPLAY, OVERPUNCHED_LAST));
+    CopybookField.Group record =
+        new Copybook(machine)
+            .group("", entries, 0, new Above("", CobolUsageClause.DISPLAY, OVERPUNCHED_LAST));
     return entries.size() == 1
             && entries.get(0).level == 1
-            && record.parts().get(0) instanceof Item.Group only
+            && record.parts().get(0) instanceof CopybookField.Group only
         ? only
         : record;
   }
 
-  private Item.Group group(String name, List<Entry> entries, int offset, Above above) {
-    List<Item> parts = new ArrayList<>();
+  private CopybookField.Group group(
+      String name, List<CopybookEntry> entries, int offset, Above above) {
+    List<CopybookField> parts = new ArrayList<>();
     int end = offset;
-    for (Entry entry : entries) {
+    for (CopybookEntry entry : entries) {
       if (entry.redefines == null) {
         parts.add(item(entry, end, above.with(entry)));
       } else {
-        List<Item> shared = redefined(entry, parts);
+        List<CopybookField> shared = redefined(entry, parts);
         shared.add(item(entry, shared.get(0).offset(), above.with(entry)));
         if (shared.stream()
-                .flatMap(Item::all)
-                .anyMatch(it -> it instanceof Item.Table table && table.counter() != null)
+                .flatMap(CopybookField::all)
+                .anyMatch(it -> it instanceof CopybookField.Table table && table.counter() != null)
             && entry.level > 1) {
-          throw Tokens.fault(
+          throw CopybookTokenizer.fault(
               entry.line,
               "REDEFINES of or with a DEPENDING ON is not supported. Keep one of the alternatives");
         }
-        parts.set(parts.size() - 1, new Item.Alternatives(List.copyOf(shared)));
+        parts.set(parts.size() - 1, new CopybookField.Alternatives(List.copyOf(shared)));
       }
-      Item last = parts.get(parts.size() - 1);
+      CopybookField last = parts.get(parts.size() - 1);
       end = bounded(entry, (long) last.offset() + last.size());
     }
-    return new Item.Group(name, offset, end - offset, List.copyOf(parts));
+    return new CopybookField.Group(name, offset, end - offset, List.copyOf(parts));
   }
 
-  private static List<Item> redefined(Entry entry, List<Item> before) {
-    Item last = before.isEmpty() ? null : before.get(before.size() - 1);
-    List<Item> shared =
+  private static List<CopybookField> redefined(CopybookEntry entry, List<CopybookField> before) {
+    CopybookField last = before.isEmpty() ? null : before.get(before.size() - 1);
+    List<CopybookField> shared =
         new ArrayList<>(
-            last instanceof Item.Alternatives known
+            last instanceof CopybookField.Alternatives known
                 ? known.parts()
                 : Stream.ofNullable(last).toList());
     if (shared.stream().noneMatch(item -> item.name().equals(entry.redefines))) {
-      throw Tokens.fault(
+      throw CopybookTokenizer.fault(
           entry.line,
           "%s is not the item just before this one at its level. Correct REDEFINES"
               .formatted(entry.redefines));
@@ -89,24 +93,25 @@ final class Copybook {
     return shared;
   }
 
-  private Item item(Entry entry, int offset, Above here) {
+  private CopybookField item(CopybookEntry entry, int offset, Above here) {
     if (entry.picture != null && !entry.children.isEmpty()) {
-      throw Tokens.fault(
+      throw CopybookTokenizer.fault(
           entry.line,
           "%s has both a PICTURE and items below it. Correct the levels".formatted(entry.name));
     }
-    Item.Field counter = entry.dependingOn == null ? null : counter(entry, entry.dependingOn);
-    Item element =
+    CopybookField.Field counter =
+        entry.dependingOn == null ? null : counter(entry, entry.dependingOn);
+    CopybookField element =
         entry.children.isEmpty()
             ? field(entry, offset, here)
             : group(entry.name, entry.children, offset, here);
     bounded(entry, (long) element.size() * entry.occurs);
     return entry.occurs == 0
         ? element
-        : new Item.Table(element, entry.leastOccurs, entry.occurs, counter);
+        : new CopybookField.Table(element, entry.leastOccurs, entry.occurs, counter);
   }
 
-  private Item.Field counter(Entry entry, String name) {
+  private CopybookField.Field counter(CopybookEntry entry, String name) {
     return fields.stream()
         .filter(
             field ->
@@ -117,20 +122,20 @@ final class Copybook {
         .reduce((earlier, later) -> later)
         .orElseThrow(
             () ->
-                Tokens.fault(
+                CopybookTokenizer.fault(
                     entry.line,
                     "DEPENDING ON needs OCCURS, and a whole number %s before it. Correct it"
                         .formatted(name)));
   }
 
-  private Item.Field field(Entry entry, int offset, Above here) {
-    Usage usage = here.usage();
-    Picture picture = picture(entry, usage);
+  private CopybookField.Field field(CopybookEntry entry, int offset, Above here) {
+    CobolUsageClause usage = here.usage();
+    CobolPictureClause picture = picture(entry, usage);
     int size =
         switch (usage) {
           case DISPLAY ->
               picture.size()
-                  + (picture.kind() != Picture.Kind.TEXT
+                  + (picture.kind() != CobolPictureClause.Kind.TEXT
                           && here.sign().separate()
                           && (picture.signed() || entry.sign != null)
                       ? 1
@@ -140,10 +145,11 @@ final class Copybook {
           case FLOAT -> Float.BYTES;
           case DOUBLE -> Double.BYTES;
         };
-    Entry.Sign sign =
-        new Entry.Sign(here.sign().leading(), usage == Usage.DISPLAY && size > picture.size());
+    CopybookEntry.Sign sign =
+        new CopybookEntry.Sign(
+            here.sign().leading(), usage == CobolUsageClause.DISPLAY && size > picture.size());
     fields.add(
-        new Item.Field(
+        new CopybookField.Field(
             fields.size(),
             entry.name,
             here.path(),
@@ -156,8 +162,8 @@ final class Copybook {
     return fields.get(fields.size() - 1);
   }
 
-  private static Picture picture(Entry entry, Usage usage) {
-    boolean floating = usage == Usage.FLOAT || usage == Usage.DOUBLE;
+  private static CobolPictureClause picture(CopybookEntry entry, CobolUsageClause usage) {
+    boolean floating = usage == CobolUsageClause.FLOAT || usage == CobolUsageClause.DOUBLE;
     try {
       if (floating == (entry.picture != null)) {
         throw new IllegalArgumentException(
@@ -166,8 +172,9 @@ final class Copybook {
                     ? " is floating, so it can have no PICTURE. Remove that"
                     : " has no PICTURE. Add one"));
       }
-      Picture picture = entry.picture == null ? Picture.NONE : Picture.parse(entry.picture);
-      if (usage != Usage.DISPLAY && picture.kind() != Picture.Kind.NUMBER) {
+      CobolPictureClause picture =
+          entry.picture == null ? CobolPictureClause.NONE : CobolPictureClause.parse(entry.picture);
+      if (usage != CobolUsageClause.DISPLAY && picture.kind() != CobolPictureClause.Kind.NUMBER) {
         throw new IllegalArgumentException(
             "the USAGE of %s needs a PICTURE of 9s. Correct one of them".formatted(entry.name));
       }
@@ -177,13 +184,13 @@ final class Copybook {
       }
       return picture;
     } catch (IllegalArgumentException e) {
-      throw Tokens.fault(entry.line, String.valueOf(e.getMessage()));
+      throw CopybookTokenizer.fault(entry.line, String.valueOf(e.getMessage()));
     }
   }
 
-  private static int bounded(Entry entry, long size) {
-    if (size > Item.MAX_SIZE) {
-      throw Tokens.fault(
+  private static int bounded(CopybookEntry entry, long size) {
+    if (size > CopybookField.MAX_SIZE) {
+      throw CopybookTokenizer.fault(
           entry.line, "the record passes the limit of 16 MB here. Correct the sizes");
     }
     return (int) size;

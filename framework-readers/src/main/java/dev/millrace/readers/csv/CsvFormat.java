@@ -2,18 +2,18 @@ package dev.millrace.readers.csv;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.millrace.readers.chars.Headers;
-import dev.millrace.readers.chars.LineWindow;
-import dev.millrace.readers.chars.SampleRow;
-import dev.millrace.readers.chars.Splitter;
-import dev.millrace.readers.chars.TextInput;
-import dev.millrace.readers.chars.TitleLines;
+import dev.millrace.readers.chars.FileHeaderRowChecks;
+import dev.millrace.readers.chars.FileSplitCharacterReader;
+import dev.millrace.readers.chars.HeaderCandidateRow;
+import dev.millrace.readers.chars.RewindableLineReader;
+import dev.millrace.readers.chars.TextFileSplitPointFinder;
+import dev.millrace.readers.chars.TitleLinesAboveHeaderDetector;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordFormat.Split;
-import dev.millrace.validation.ColumnNames;
+import dev.millrace.validation.ColumnNameMatcher;
 import dev.millrace.validation.TextStyle;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 record CsvFormat(
     String charset,
-    List<Dialect> dialects,
+    List<CsvDialect> dialects,
     int skipLines,
     boolean header,
     boolean headerIsSet,
@@ -78,16 +78,16 @@ record CsvFormat(
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
-    List<Sample> samples = samples(storage, file);
+    List<CsvSample> samples = samples(storage, file);
     if (samples.isEmpty()) {
-      return new CsvLayout(
+      return new CsvFileLayout(
           this, dialects.get(0), List.of(), 0, 1, false, true, List.of(), List.of());
     }
-    Headers headers = new Headers(file, style);
-    HeaderSearch.Found found = new HeaderSearch(this, headers, samples).find();
-    SampleRow line = found.line();
+    FileHeaderRowChecks headers = new FileHeaderRowChecks(file, style);
+    CsvHeaderFinder.Found found = new CsvHeaderFinder(this, headers, samples).find();
+    HeaderCandidateRow line = found.line();
     requireWithinLimits(file, found);
-    Dialect dialect = found.sample().dialect();
+    CsvDialect dialect = found.sample().dialect();
     List<String> names = header ? headers.names(line, declared) : positions(headers, line);
     // "id, name, amount" shows that the spaces after the delimiters are layout.
     if (header
@@ -105,7 +105,7 @@ record CsvFormat(
             header ? line.fields().size() : names.size(),
             trailingWidth(found.sample().after(found.header()), names.size()));
     List<Split> splits =
-        Splitter.split(
+        TextFileSplitPointFinder.split(
             storage,
             file,
             charset,
@@ -114,23 +114,25 @@ record CsvFormat(
             firstLine,
             splitSize);
 
-    List<SampleRow> rows = found.sample().after(found.header());
-    return new CsvLayout(
+    List<HeaderCandidateRow> rows = found.sample().after(found.header());
+    return new CsvFileLayout(
         this,
         dialect,
         names,
         width,
         firstLine,
         dialect.suggestsDecimalComma() || showDecimalComma(rows, names, dialect),
-        SampleRow.haveIsoDates(rows),
-        declared == null ? TitleLines.notes(found.sample().records(), found.header()) : List.of(),
+        HeaderCandidateRow.haveIsoDates(rows),
+        declared == null
+            ? TitleLinesAboveHeaderDetector.notes(found.sample().records(), found.header())
+            : List.of(),
         splits);
   }
 
-  private void requireWithinLimits(InputFile file, HeaderSearch.Found found) {
-    SampleRow line = found.line();
-    if (line.fields().size() > TextInput.MAX_COLUMNS) {
-      throw TextInput.tooWide(file.uri());
+  private void requireWithinLimits(InputFile file, CsvHeaderFinder.Found found) {
+    HeaderCandidateRow line = found.line();
+    if (line.fields().size() > FileSplitCharacterReader.MAX_COLUMNS) {
+      throw FileSplitCharacterReader.tooWide(file.uri());
     }
     if (header
         && found.sample().cut()
@@ -143,10 +145,12 @@ record CsvFormat(
     }
   }
 
-  private Splitter.Parser parser(Storage storage, InputFile file, Dialect dialect) {
+  private TextFileSplitPointFinder.Parser parser(
+      Storage storage, InputFile file, CsvDialect dialect) {
     return (from, firstLine, line) -> {
-      LineWindow window =
-          new LineWindow(new TextInput(storage, file, from, charset), file.uri(), from.line());
+      RewindableLineReader window =
+          new RewindableLineReader(
+              new FileSplitCharacterReader(storage, file, from, charset), file.uri(), from.line());
       try (CsvScanner scanner = new CsvScanner(dialect, window, firstLine)) {
         while (scanner.next()) {
           if (scanner.fields().line() >= line) {
@@ -159,18 +163,21 @@ record CsvFormat(
   }
 
   /** The samples by each delimiter that occurs at the file's start; none if it has no records. */
-  private List<Sample> samples(Storage storage, InputFile file) throws IOException {
+  private List<CsvSample> samples(Storage storage, InputFile file) throws IOException {
     long firstLine = skipLines + 1L;
-    List<Dialect> candidates = dialects;
+    List<CsvDialect> candidates = dialects;
     char[] text =
         new char[(int) Math.min(HEAD, storage.isCompressed(file.path()) ? HEAD : file.size() + 1)];
     int length;
-    try (LineWindow window =
-        new LineWindow(new TextInput(storage, file, Split.whole(file), charset), file.uri(), 1)) {
+    try (RewindableLineReader window =
+        new RewindableLineReader(
+            new FileSplitCharacterReader(storage, file, Split.whole(file), charset),
+            file.uri(),
+            1)) {
       Matcher named = SEPARATOR_LINE.matcher(requireNonNullElse(window.line(firstLine), ""));
       if (named.matches()) {
         firstLine++;
-        List<Dialect> meant =
+        List<CsvDialect> meant =
             dialects.stream().filter(it -> it.delimiter().equals(named.group(1))).toList();
         candidates = meant.isEmpty() ? dialects : meant;
       }
@@ -183,8 +190,8 @@ record CsvFormat(
       length = IOUtils.read(window, text);
     }
     String head = new String(text, 0, length);
-    List<Sample> samples = new ArrayList<>();
-    for (Dialect dialect : candidates) {
+    List<CsvSample> samples = new ArrayList<>();
+    for (CsvDialect dialect : candidates) {
       if (dialect.equals(candidates.get(0)) || head.contains(dialect.delimiter())) {
         // "id", "name": only with the spaces taken off are these names in quotes.
         String paddedQuotes = dialect.quote() + dialect.delimiter() + " " + dialect.quote();
@@ -193,7 +200,7 @@ record CsvFormat(
                 && !trimIsSet
                 && head.lines().limit(1).anyMatch(line -> line.contains(paddedQuotes));
         samples.add(
-            Sample.of(
+            CsvSample.of(
                 padded ? dialect.withPadding() : dialect,
                 head,
                 length == HEAD,
@@ -210,14 +217,14 @@ record CsvFormat(
         || dialects.stream().anyMatch(dialect -> line.replace(dialect.delimiter(), "").isBlank());
   }
 
-  private List<String> positions(Headers headers, SampleRow first) {
+  private List<String> positions(FileHeaderRowChecks headers, HeaderCandidateRow first) {
     return declared != null
         ? headers.ownColumns(declared)
         : IntStream.range(0, first.fields().size()).mapToObj(i -> "_c" + i).toList();
   }
 
   /** Some programs end every row, but not the header, with a delimiter. */
-  private static int trailingWidth(List<SampleRow> rows, int columns) {
+  private static int trailingWidth(List<HeaderCandidateRow> rows, int columns) {
     List<Integer> widths =
         rows.stream()
             .filter(row -> !row.fields().isEmpty())
@@ -226,14 +233,15 @@ record CsvFormat(
     return widths.size() > 1 && Set.copyOf(widths).size() == 1 ? widths.get(0) : 0;
   }
 
-  private boolean showDecimalComma(List<SampleRow> rows, List<String> names, Dialect dialect) {
+  private boolean showDecimalComma(
+      List<HeaderCandidateRow> rows, List<String> names, CsvDialect dialect) {
     if (infersTypes) {
       return rows.stream()
           .flatMap(row -> row.fields().stream())
           .anyMatch(NUMBER_WITH_COMMA.asMatchPredicate());
     }
     StructType schema = requireNonNullElse(declared, new StructType());
-    int[] fieldOf = new ColumnNames(names).bind(List.of(schema.fieldNames()));
+    int[] fieldOf = new ColumnNameMatcher(names).bind(List.of(schema.fieldNames()));
     return IntStream.range(0, fieldOf.length)
         .filter(
             column ->

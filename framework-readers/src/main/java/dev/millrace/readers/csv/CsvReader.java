@@ -1,6 +1,6 @@
 package dev.millrace.readers.csv;
 
-import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.readers.chars.CommonTextFormatOptions;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
@@ -26,11 +26,13 @@ public final class CsvReader implements FileReader {
           .map(CsvReader::delimiter);
   private static final Option<Character> QUOTE =
       Option.string("quote", "What encloses a field; \"\" for nothing.")
-          .map(text -> text.isEmpty() ? Dialect.NO_QUOTE : TextOptions.character(text))
+          .map(
+              text ->
+                  text.isEmpty() ? CsvDialect.NO_QUOTE : CommonTextFormatOptions.character(text))
           .orElse('"');
   private static final Option<Character> ESCAPE =
       Option.string("escape", "What precedes a quote inside a field; by default it is doubled.")
-          .map(TextOptions::character);
+          .map(CommonTextFormatOptions::character);
   private static final Option<Boolean> MULTI_LINE =
       Option.bool(
           "multiLine",
@@ -57,18 +59,18 @@ public final class CsvReader implements FileReader {
                 QUOTE,
                 ESCAPE,
                 MULTI_LINE,
-                TextOptions.HEADER,
-                TextOptions.MINIMUM_COLUMN,
+                CommonTextFormatOptions.HEADER,
+                CommonTextFormatOptions.MINIMUM_COLUMN,
                 EXTRA_FIELDS,
-                TextOptions.INFER_SCHEMA));
-    options.addAll(TextOptions.VALUES);
-    options.addAll(TextOptions.LINES);
+                CommonTextFormatOptions.INFER_SCHEMA));
+    options.addAll(CommonTextFormatOptions.VALUES);
+    options.addAll(CommonTextFormatOptions.LINES);
     return options;
   }
 
   @Override
   public Map<String, Option<?>> sparkSpellings() {
-    Map<String, Option<?>> spellings = TextOptions.sparkSpellings(options());
+    Map<String, Option<?>> spellings = CommonTextFormatOptions.sparkSpellings(options());
     spellings.put("sep", DELIMITER);
     return spellings;
   }
@@ -79,11 +81,11 @@ public final class CsvReader implements FileReader {
   }
 
   static CsvFormat format(Settings settings, @Nullable StructType schema, ZoneId zone) {
-    TextOptions.requireFlat(settings, schema);
+    CommonTextFormatOptions.requireFlat(settings, schema);
     Optional<String> delimiter = settings.find(DELIMITER);
     char quote = settings.get(QUOTE);
     Optional<Character> escape = settings.find(ESCAPE).filter(it -> it != quote);
-    Optional<Character> comment = settings.find(TextOptions.COMMENT);
+    Optional<Character> comment = settings.find(CommonTextFormatOptions.COMMENT);
     List<Character> marks =
         Stream.of(delimiter.map(it -> it.charAt(0)), Optional.of(quote), escape, comment)
             .flatMap(Optional::stream)
@@ -92,34 +94,34 @@ public final class CsvReader implements FileReader {
       settings.refuse(
           DELIMITER, "two of delimiter, quote, escape and comment are the same. Change one");
     }
-    List<Dialect> dialects =
+    List<CsvDialect> dialects =
         delimiter
             .map(Stream::of)
             .orElseGet(
                 () -> Stream.of(",", ";", "\t", "|").filter(it -> !marks.contains(it.charAt(0))))
             .map(
                 it ->
-                    new Dialect(
+                    new CsvDialect(
                         it,
                         quote,
                         escape.orElse(null),
                         comment.orElse(null),
-                        settings.find(TextOptions.TRIM).orElse(false)))
+                        settings.find(CommonTextFormatOptions.TRIM).orElse(false)))
             .toList();
     return new CsvFormat(
-        settings.get(TextOptions.CHARSET),
+        settings.get(CommonTextFormatOptions.CHARSET),
         dialects,
-        settings.get(TextOptions.SKIP_LINES),
-        settings.get(TextOptions.HEADER),
-        settings.find(TextOptions.HEADER).isPresent(),
+        settings.get(CommonTextFormatOptions.SKIP_LINES),
+        settings.get(CommonTextFormatOptions.HEADER),
+        settings.find(CommonTextFormatOptions.HEADER).isPresent(),
         schema,
-        settings.get(TextOptions.INFER_SCHEMA) && schema == null,
-        settings.find(TextOptions.MINIMUM_COLUMN).orElse(null),
+        settings.get(CommonTextFormatOptions.INFER_SCHEMA) && schema == null,
+        settings.find(CommonTextFormatOptions.MINIMUM_COLUMN).orElse(null),
         settings.get(EXTRA_FIELDS),
         settings.find(MULTI_LINE).orElse(null),
-        settings.find(TextOptions.TRIM).isPresent(),
-        TextOptions.style(settings, zone),
-        settings.get(TextOptions.NULL_VALUE));
+        settings.find(CommonTextFormatOptions.TRIM).isPresent(),
+        CommonTextFormatOptions.style(settings, zone),
+        settings.get(CommonTextFormatOptions.NULL_VALUE));
   }
 
   private static String delimiter(String text) {

@@ -4,10 +4,10 @@ import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import dev.millrace.readers.chars.LineWindow;
-import dev.millrace.readers.chars.TextInput;
+import dev.millrace.readers.chars.FileSplitCharacterReader;
+import dev.millrace.readers.chars.RewindableLineReader;
 import dev.millrace.spi.BadFileException;
-import dev.millrace.support.Failures;
+import dev.millrace.support.text.FailureMessages;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
@@ -22,31 +22,35 @@ import org.jspecify.annotations.Nullable;
  */
 final class CsvScanner implements Closeable {
   /** Each line of a file may open a quote that runs to its end, which would take for ever. */
-  private static final long MAX_READ_IN_VAIN = 4L * TextInput.MAX_RECORD;
+  private static final long MAX_READ_IN_VAIN = 4L * FileSplitCharacterReader.MAX_RECORD;
 
   private static final String UNPAIRED =
       "has a quote that is not closed, or text after a closing quote; check quote and escape";
 
-  private final Dialect dialect;
-  private final LineWindow window;
-  private final Fields fields;
-  private final MergedRows mergedRows;
-  private @Nullable Iterator<Fields> records;
+  private final CsvDialect dialect;
+  private final RewindableLineReader window;
+  private final CsvFieldBuffer fields;
+  private final StrayQuoteDetector mergedRows;
+  private @Nullable Iterator<CsvFieldBuffer> records;
   private long nextLine;
   private @Nullable String fault;
   private long mergedThrough;
   private long readInVain;
 
   /** A scanner that takes each record as it is quoted. */
-  CsvScanner(Dialect dialect, LineWindow window, long firstLine) {
-    this(dialect, window, firstLine, MergedRows.never(dialect));
+  CsvScanner(CsvDialect dialect, RewindableLineReader window, long firstLine) {
+    this(dialect, window, firstLine, StrayQuoteDetector.never(dialect));
   }
 
-  CsvScanner(Dialect dialect, LineWindow window, long firstLine, MergedRows mergedRows) {
+  CsvScanner(
+      CsvDialect dialect,
+      RewindableLineReader window,
+      long firstLine,
+      StrayQuoteDetector mergedRows) {
     this.mergedRows = mergedRows;
     this.dialect = dialect;
     this.window = window;
-    this.fields = new Fields(dialect, window);
+    this.fields = new CsvFieldBuffer(dialect, window);
     this.nextLine = firstLine;
   }
 
@@ -69,7 +73,7 @@ final class CsvScanner implements Closeable {
         rejectFirstLine(mergedRows.reason());
       }
     } catch (CsvParseException e) {
-      if (!(Failures.innermost(e) instanceof CsvParseException)) {
+      if (!(FailureMessages.innermost(e) instanceof CsvParseException)) {
         throw e;
       }
       readInVain += window.readAhead();
@@ -94,7 +98,7 @@ final class CsvScanner implements Closeable {
     return fault != null;
   }
 
-  Fields fields() {
+  CsvFieldBuffer fields() {
     return fields;
   }
 
@@ -117,7 +121,7 @@ final class CsvScanner implements Closeable {
     records = null;
   }
 
-  private Iterator<Fields> startAt(long line) throws IOException {
+  private Iterator<CsvFieldBuffer> startAt(long line) throws IOException {
     window.seek(line);
     fields.restartAt(line);
     CsvReader.CsvReaderBuilder builder =
@@ -129,13 +133,13 @@ final class CsvScanner implements Closeable {
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
             // The window refuses a long record before the parser would.
-            .maxBufferSize(2 * TextInput.MAX_RECORD);
+            .maxBufferSize(2 * FileSplitCharacterReader.MAX_RECORD);
     Character comment = dialect.comment();
     if (comment != null) {
       builder.commentStrategy(CommentStrategy.SKIP).commentCharacter(comment);
     }
     Character escape = dialect.escape();
-    Reader text = escape == null ? window : new Unescaping(window, dialect.quote(), escape);
+    Reader text = escape == null ? window : new EscapedQuoteReader(window, dialect.quote(), escape);
     // Given a reader, the parser takes a buffer that is far larger than most messages.
     return (window.isMessage()
             ? builder.build(fields, IOUtils.toString(text))

@@ -1,17 +1,17 @@
 package dev.millrace.readers.excel;
 
-import dev.millrace.readers.chars.CellFormat;
-import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.Headers;
-import dev.millrace.readers.chars.SampleRow;
-import dev.millrace.readers.chars.TextInput;
-import dev.millrace.readers.chars.TitleLines;
+import dev.millrace.readers.chars.FileHeaderRowChecks;
+import dev.millrace.readers.chars.FileSplitCharacterReader;
+import dev.millrace.readers.chars.HeaderCandidateRow;
+import dev.millrace.readers.chars.ParsedTextFieldValues;
+import dev.millrace.readers.chars.TitleLinesAboveHeaderDetector;
+import dev.millrace.readers.chars.UniformTextFieldRecordFormat;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.support.records.RecordReader;
+import dev.millrace.support.text.MessageFormatter;
 import dev.millrace.validation.Columns;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  */
 record ExcelFormat(
     @Nullable String sheet,
-    Area area,
+    ExcelCellRange area,
     boolean header,
     boolean headerIsSet,
     @Nullable StructType declared,
-    Cells.Style cells)
-    implements CellFormat {
+    ParsedTextFieldValues.Style cells)
+    implements UniformTextFieldRecordFormat {
   private static final int SAMPLE = 100;
 
   /**
@@ -64,24 +64,24 @@ record ExcelFormat(
     @Override
     public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
         throws IOException {
-      return new ExcelRecords(
-          this, new SheetRows(storage, file, format.sheet(), format.area()), schema);
+      return new ExcelRecordReader(
+          this, new SheetRowIterator(storage, file, format.sheet(), format.area()), schema);
     }
   }
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
-    List<SampleRow> sample = new ArrayList<>();
+    List<HeaderCandidateRow> sample = new ArrayList<>();
     List<String> notes = new ArrayList<>();
-    try (SheetRows rows = new SheetRows(storage, file, sheet, area)) {
+    try (SheetRowIterator rows = new SheetRowIterator(storage, file, sheet, area)) {
       List<String> others = sheet == null ? rows.otherSheetsWithData() : List.of();
       if (!others.isEmpty()) {
         notes.add(
             "only the sheet \"%s\" is read, and there is also data in %s; set sheet to choose one"
-                .formatted(rows.sheetName(), Words.some(others)));
+                .formatted(rows.sheetName(), MessageFormatter.some(others)));
       }
       while (sample.size() <= SAMPLE && rows.next()) {
-        sample.add(new SampleRow(rows.number(), rows.number() + 1, rows.texts()));
+        sample.add(new HeaderCandidateRow(rows.number(), rows.number() + 1, rows.texts()));
       }
     }
     try {
@@ -94,7 +94,7 @@ record ExcelFormat(
     }
   }
 
-  private Layout layoutOf(InputFile file, List<SampleRow> sample, List<String> notes) {
+  private Layout layoutOf(InputFile file, List<HeaderCandidateRow> sample, List<String> notes) {
     if (sample.isEmpty() && header) {
       throw new BadFileException(
           file.uri(),
@@ -103,7 +103,7 @@ record ExcelFormat(
     if (sample.isEmpty()) {
       return new SheetLayout(this, List.of(), 1, notes, true, List.of());
     }
-    Headers headers = new Headers(file, style());
+    FileHeaderRowChecks headers = new FileHeaderRowChecks(file, style());
     int index = header ? headerIn(sample, headers) : -1;
     List<String> names =
         new ArrayList<>(
@@ -112,28 +112,28 @@ record ExcelFormat(
                 : declared == null ? List.of() : headers.ownColumns(declared));
     int width =
         sample.stream().skip(index + 1L).mapToInt(row -> row.fields().size()).max().orElse(0);
-    if (Math.max(width, names.size()) > TextInput.MAX_COLUMNS) {
-      throw TextInput.tooWide(file.uri());
+    if (Math.max(width, names.size()) > FileSplitCharacterReader.MAX_COLUMNS) {
+      throw FileSplitCharacterReader.tooWide(file.uri());
     }
     while (declared == null && names.size() < width) {
       names.add("_c" + names.size());
     }
     if (declared == null) {
-      notes.addAll(TitleLines.notes(sample, index));
+      notes.addAll(TitleLinesAboveHeaderDetector.notes(sample, index));
     }
     return new SheetLayout(
         this,
         names,
         header ? sample.get(index).next() : 1,
         notes,
-        SampleRow.haveIsoDates(sample.subList(index + 1, sample.size())),
+        HeaderCandidateRow.haveIsoDates(sample.subList(index + 1, sample.size())),
         List.of(Split.whole(file)));
   }
 
-  private int headerIn(List<SampleRow> sample, Headers headers) {
+  private int headerIn(List<HeaderCandidateRow> sample, FileHeaderRowChecks headers) {
     StructType schema = declared;
     if (schema == null) {
-      int titles = new TitleLines(sample, headerIsSet).count();
+      int titles = new TitleLinesAboveHeaderDetector(sample, headerIsSet).count();
       if (titles > 0) {
         return titles;
       }

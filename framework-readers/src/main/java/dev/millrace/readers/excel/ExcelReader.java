@@ -1,12 +1,12 @@
 package dev.millrace.readers.excel;
 
-import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.readers.chars.CommonTextFormatOptions;
+import dev.millrace.readers.chars.ParsedTextFieldValues;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
-import dev.millrace.support.Connectors;
 import dev.millrace.support.records.RecordReading;
+import dev.millrace.support.spark.OptionalLibraries;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,9 +18,9 @@ public final class ExcelReader implements FileReader {
   private static final Option<String> SHEET =
       Option.string(
           "sheet", "The sheet's name, or its number from 1; by default the first that is visible.");
-  private static final Option<Area> RANGE =
+  private static final Option<ExcelCellRange> RANGE =
       Option.string("range", "The cells to read, header included, as in \"B3:F100\" or B3.")
-          .map(Area::parse);
+          .map(ExcelCellRange::parse);
 
   @Override
   public String name() {
@@ -30,31 +30,37 @@ public final class ExcelReader implements FileReader {
   @Override
   public List<Option<?>> options() {
     return Stream.of(
-            List.of(SHEET, RANGE, TextOptions.HEADER, TextOptions.INFER_SCHEMA),
-            TextOptions.VALUES,
-            TextOptions.LINES)
+            List.of(
+                SHEET, RANGE, CommonTextFormatOptions.HEADER, CommonTextFormatOptions.INFER_SCHEMA),
+            CommonTextFormatOptions.VALUES,
+            CommonTextFormatOptions.LINES)
         .<Option<?>>flatMap(List::stream)
         .filter(
-            option -> !option.equals(TextOptions.CHARSET) && !option.equals(TextOptions.COMMENT))
+            option ->
+                !option.equals(CommonTextFormatOptions.CHARSET)
+                    && !option.equals(CommonTextFormatOptions.COMMENT))
         .toList();
   }
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
-    Connectors.requireExcel(settings, SHEET);
-    TextOptions.requireFlat(settings, schema);
+    OptionalLibraries.requireExcel(settings, SHEET);
+    CommonTextFormatOptions.requireFlat(settings, schema);
     return new RecordReading(
         new ExcelFormat(
             settings.find(SHEET).orElse(null),
-            settings.find(RANGE).orElse(Area.ALL).below(settings.get(TextOptions.SKIP_LINES)),
-            settings.get(TextOptions.HEADER),
-            settings.find(TextOptions.HEADER).isPresent(),
+            settings
+                .find(RANGE)
+                .orElse(ExcelCellRange.ALL)
+                .below(settings.get(CommonTextFormatOptions.SKIP_LINES)),
+            settings.get(CommonTextFormatOptions.HEADER),
+            settings.find(CommonTextFormatOptions.HEADER).isPresent(),
             schema,
-            new Cells.Style(
-                TextOptions.style(settings, zone),
-                settings.get(TextOptions.NULL_VALUE),
-                settings.find(TextOptions.TRIM).orElse(false),
-                settings.get(TextOptions.INFER_SCHEMA) && schema == null)),
+            new ParsedTextFieldValues.Style(
+                CommonTextFormatOptions.style(settings, zone),
+                settings.get(CommonTextFormatOptions.NULL_VALUE),
+                settings.find(CommonTextFormatOptions.TRIM).orElse(false),
+                settings.get(CommonTextFormatOptions.INFER_SCHEMA) && schema == null)),
         schema);
   }
 }

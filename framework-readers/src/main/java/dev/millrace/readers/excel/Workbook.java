@@ -21,7 +21,7 @@ interface Workbook extends Closeable {
   record Sheet(String name, boolean visible, boolean hasCells) {}
 
   /** A cell, with its column counted from 0. */
-  record Cell(int column, StoredValue value) {}
+  record Cell(int column, ExcelCellValue value) {}
 
   /** The cells that a row stores, with the row counted from 0. */
   record Row(int index, List<Cell> cells) {}

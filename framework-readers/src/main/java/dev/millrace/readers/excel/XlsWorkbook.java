@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
 /** An xls file, which POI holds in memory. */
 final class XlsWorkbook implements Workbook {
   private final HSSFWorkbook book;
-  private final XlsFormulas formulas;
+  private final UncalculatedFormulaFinder formulas;
   private final Map<Integer, String> codes = new HashMap<>();
-  private final Map<Integer, NumberFormat> formats = new HashMap<>();
+  private final Map<Integer, ExcelNumberFormat> formats = new HashMap<>();
 
   private XlsWorkbook(HSSFWorkbook book) {
     this.book = book;
-    this.formulas = new XlsFormulas(book);
+    this.formulas = new UncalculatedFormulaFinder(book);
     for (FormatRecord format : book.getInternalWorkbook().getFormats()) {
       codes.put(format.getIndexCode(), format.getFormatString());
     }
@@ -95,26 +95,26 @@ final class XlsWorkbook implements Workbook {
     book.close();
   }
 
-  private StoredValue value(HSSFCell cell) {
+  private ExcelCellValue value(HSSFCell cell) {
     boolean formula = cell.getCellType() == CellType.FORMULA;
     if (formula && formulas.lacksResult(cell)) {
-      return StoredValue.notCalculated(XlsFormulas.textOf(cell));
+      return ExcelCellValue.notCalculated(UncalculatedFormulaFinder.textOf(cell));
     }
     return switch (formula ? cell.getCachedFormulaResultType() : cell.getCellType()) {
-      case STRING -> StoredValue.written(cell.getStringCellValue());
-      case BOOLEAN -> StoredValue.of(cell.getBooleanCellValue());
+      case STRING -> ExcelCellValue.written(cell.getStringCellValue());
+      case BOOLEAN -> ExcelCellValue.of(cell.getBooleanCellValue());
       case NUMERIC ->
-          StoredValue.of(
+          ExcelCellValue.of(
               cell.getNumericCellValue(),
               formatOf(cell.getCellStyle()),
               book.getInternalWorkbook().isUsing1904DateWindowing());
-      case ERROR -> StoredValue.error(FormulaError.forInt(cell.getErrorCellValue()).getString());
-      default -> StoredValue.BLANK;
+      case ERROR -> ExcelCellValue.error(FormulaError.forInt(cell.getErrorCellValue()).getString());
+      default -> ExcelCellValue.BLANK;
     };
   }
 
-  private NumberFormat formatOf(HSSFCellStyle style) {
+  private ExcelNumberFormat formatOf(HSSFCellStyle style) {
     return formats.computeIfAbsent(
-        (int) style.getDataFormat(), id -> NumberFormat.of(id, codes.get(id)));
+        (int) style.getDataFormat(), id -> ExcelNumberFormat.of(id, codes.get(id)));
   }
 }

@@ -1,7 +1,7 @@
 package dev.millrace.readers.excel;
 
 import dev.millrace.spi.BadFileException;
-import dev.millrace.support.Failures;
+import dev.millrace.support.text.FailureMessages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -35,7 +35,7 @@ final class XlsxWorkbook implements Workbook {
   private final List<Sheet> sheets = new ArrayList<>();
   private final List<PackagePart> sheetParts = new ArrayList<>();
   private final List<String> strings = new ArrayList<>();
-  private final List<NumberFormat> formats = new ArrayList<>();
+  private final List<ExcelNumberFormat> formats = new ArrayList<>();
   private boolean from1904;
   private boolean awaitsCalculation;
 
@@ -61,7 +61,7 @@ final class XlsxWorkbook implements Workbook {
       loaded = true;
       return book;
     } catch (UnsupportedFileFormatException e) {
-      throw Failures.innermost(e) instanceof IOException
+      throw FailureMessages.innermost(e) instanceof IOException
           ? BadFileException.of(file, e)
           : Workbook.notExcel(file);
     } catch (InvalidFormatException | XMLStreamException e) {
@@ -82,7 +82,7 @@ final class XlsxWorkbook implements Workbook {
   @Override
   public Rows rows(int sheet) throws IOException {
     try {
-      return new XlsxRows(new XmlPart(sheetParts.get(sheet)), this);
+      return new XlsxRowReader(new XlsxXmlReader(sheetParts.get(sheet)), this);
     } catch (XMLStreamException e) {
       throw new IOException(e);
     }
@@ -97,10 +97,10 @@ final class XlsxWorkbook implements Workbook {
     return strings.get(index);
   }
 
-  StoredValue number(double value, int style) {
-    return StoredValue.of(
+  ExcelCellValue number(double value, int style) {
+    return ExcelCellValue.of(
         value,
-        style >= 0 && style < formats.size() ? formats.get(style) : NumberFormat.NUMBER,
+        style >= 0 && style < formats.size() ? formats.get(style) : ExcelNumberFormat.NUMBER,
         from1904);
   }
 
@@ -123,7 +123,7 @@ final class XlsxWorkbook implements Workbook {
     }
     Optional<PackageRelationship> shared = find(main.getRelationships(), "/sharedStrings");
     if (shared.isPresent()) {
-      try (XmlPart xml = new XmlPart(main.getRelatedPart(shared.get()))) {
+      try (XlsxXmlReader xml = new XlsxXmlReader(main.getRelatedPart(shared.get()))) {
         while (xml.next("sst")) {
           if (xml.is("si")) {
             strings.add(xml.richText());
@@ -135,7 +135,7 @@ final class XlsxWorkbook implements Workbook {
 
   private void loadSheets(PackagePart main)
       throws IOException, InvalidFormatException, XMLStreamException {
-    try (XmlPart xml = new XmlPart(main)) {
+    try (XlsxXmlReader xml = new XlsxXmlReader(main)) {
       while (xml.next("workbook")) {
         if (xml.is("workbookPr")) {
           from1904 |= xml.flag("date1904");
@@ -156,7 +156,7 @@ final class XlsxWorkbook implements Workbook {
 
   private void loadFormats(PackagePart styles) throws IOException, XMLStreamException {
     Map<String, String> codes = new HashMap<>();
-    try (XmlPart xml = new XmlPart(styles)) {
+    try (XlsxXmlReader xml = new XlsxXmlReader(styles)) {
       while (xml.next("cellXfs")) {
         if (xml.is("numFmt")) {
           codes.put(xml.attribute("numFmtId", ""), xml.attribute("formatCode", ""));
@@ -164,7 +164,7 @@ final class XlsxWorkbook implements Workbook {
           xml.skip();
         } else if (xml.is("xf")) {
           String id = xml.attribute("numFmtId", "0");
-          formats.add(NumberFormat.of(NumberUtils.toInt(id), codes.get(id)));
+          formats.add(ExcelNumberFormat.of(NumberUtils.toInt(id), codes.get(id)));
         }
       }
     }

@@ -1,15 +1,15 @@
 package dev.millrace.readers.fixed;
 
 import dev.millrace.MillraceException;
-import dev.millrace.readers.chars.Binding;
-import dev.millrace.readers.chars.CellFormat;
-import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.Lines;
+import dev.millrace.readers.chars.HeaderColumnMapping;
+import dev.millrace.readers.chars.NonBlankLineReader;
+import dev.millrace.readers.chars.ParsedTextFieldValues;
+import dev.millrace.readers.chars.UniformTextFieldRecordFormat;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Words;
 import dev.millrace.support.records.RecordReader;
-import dev.millrace.validation.ColumnNames;
+import dev.millrace.support.text.MessageFormatter;
+import dev.millrace.validation.ColumnNameMatcher;
 import dev.millrace.validation.Columns;
 import java.io.IOException;
 import java.util.List;
@@ -18,12 +18,17 @@ import org.apache.spark.sql.types.StructType;
 /**
  * A source's settings for fixed-width text.
  *
- * @param length of a whole line, or {@link Slot#OPEN}
+ * @param length of a whole line, or {@link FixedWidthField#OPEN}
  * @param least how many fields a line must reach
  */
 record FixedWidthFormat(
-    Lines.Format lines, List<Slot> slots, Unit unit, int length, int least, Cells.Style cells)
-    implements CellFormat {
+    NonBlankLineReader.Format lines,
+    List<FixedWidthField> slots,
+    Unit unit,
+    int length,
+    int least,
+    ParsedTextFieldValues.Style cells)
+    implements UniformTextFieldRecordFormat {
 
   /** What the positions count. */
   enum Unit {
@@ -33,7 +38,7 @@ record FixedWidthFormat(
 
   @Override
   public List<String> overlapping(String column) {
-    int index = ColumnNames.of(knownColumns()).indexOf(column);
+    int index = ColumnNameMatcher.of(knownColumns()).indexOf(column);
     return slots.stream()
         .filter(
             other ->
@@ -41,13 +46,13 @@ record FixedWidthFormat(
                     && !other.equals(slots.get(index))
                     && other.start() < slots.get(index).end()
                     && slots.get(index).start() < other.end())
-        .map(Slot::name)
+        .map(FixedWidthField::name)
         .toList();
   }
 
   @Override
   public StructType knownColumns() {
-    return Columns.strings(slots.stream().map(Slot::name).toList());
+    return Columns.strings(slots.stream().map(FixedWidthField::name).toList());
   }
 
   @Override
@@ -64,7 +69,8 @@ record FixedWidthFormat(
     @Override
     public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
         throws IOException {
-      Binding binding = new Binding(List.of(schema.fieldNames()), List.of(columns().fieldNames()));
+      HeaderColumnMapping binding =
+          new HeaderColumnMapping(List.of(schema.fieldNames()), List.of(columns().fieldNames()));
       List<String> missing =
           binding.missing().stream()
               .filter(column -> !file.hasInFolder(column) && !format.infersTypes())
@@ -72,13 +78,13 @@ record FixedWidthFormat(
       if (!missing.isEmpty()) {
         throw new MillraceException(
             "schema has %s, which fields lacks. Correct one of them."
-                .formatted(Words.some(missing)));
+                .formatted(MessageFormatter.some(missing)));
       }
-      return new FixedRecords(
+      return new FixedWidthRecordReader(
           format,
           format.lines().open(storage, file, split),
           binding,
-          new Cells(schema, format.cells()));
+          new ParsedTextFieldValues(schema, format.cells()));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.millrace.readers.fixed;
 
-import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.readers.chars.CommonTextFormatOptions;
+import dev.millrace.readers.chars.ParsedTextFieldValues;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads lines whose fields lie at fixed positions. */
 public final class FixedWidthReader implements FileReader {
-  private static final Option<List<Slot>> FIELDS =
+  private static final Option<List<FixedWidthField>> FIELDS =
       Option.strings(
               "fields",
               "Each field's place, from 0 and without its end, as in \"id:0-10,rest:10\".")
-          .map(Slot::parse);
+          .map(FixedWidthField::parse);
   private static final Option<FixedWidthFormat.Unit> UNIT =
       Option.choice("unit", FixedWidthFormat.Unit.class, "What the positions count.")
           .orElse(FixedWidthFormat.Unit.CHARACTERS);
@@ -36,41 +36,47 @@ public final class FixedWidthReader implements FileReader {
   public List<Option<?>> options() {
     List<Option<?>> options =
         new ArrayList<>(
-            List.of(FIELDS, UNIT, LENGTH, TextOptions.MINIMUM_COLUMN, TextOptions.INFER_SCHEMA));
-    options.addAll(TextOptions.VALUES);
-    options.addAll(TextOptions.LINES);
+            List.of(
+                FIELDS,
+                UNIT,
+                LENGTH,
+                CommonTextFormatOptions.MINIMUM_COLUMN,
+                CommonTextFormatOptions.INFER_SCHEMA));
+    options.addAll(CommonTextFormatOptions.VALUES);
+    options.addAll(CommonTextFormatOptions.LINES);
     return options;
   }
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
-    TextOptions.requireFlat(settings, schema);
+    CommonTextFormatOptions.requireFlat(settings, schema);
     Optional<Integer> given = settings.find(LENGTH);
-    List<Slot> slots =
+    List<FixedWidthField> slots =
         settings.require(FIELDS).orElse(List.of()).stream()
-            .map(slot -> slot.endingBy(given.orElse(Slot.OPEN)))
+            .map(slot -> slot.endingBy(given.orElse(FixedWidthField.OPEN)))
             .toList();
-    int length = given.orElse(slots.stream().mapToInt(Slot::end).max().orElse(0));
+    int length = given.orElse(slots.stream().mapToInt(FixedWidthField::end).max().orElse(0));
     if (slots.stream().anyMatch(slot -> slot.end() > length || slot.start() >= length)) {
       settings.refuse(LENGTH, "a field lies beyond length. Correct one of them");
     }
-    String charset = settings.get(TextOptions.CHARSET);
+    String charset = settings.get(CommonTextFormatOptions.CHARSET);
     FixedWidthFormat.Unit unit = settings.get(UNIT);
-    if (unit == FixedWidthFormat.Unit.BYTES && !Ruler.countsBytesOf(Charset.forName(charset))) {
+    if (unit == FixedWidthFormat.Unit.BYTES
+        && !FixedWidthOffsetFinder.countsBytesOf(Charset.forName(charset))) {
       settings.refuse(UNIT, "bytes cannot be counted in " + charset + ". Count characters");
     }
-    boolean infers = settings.get(TextOptions.INFER_SCHEMA) && schema == null;
+    boolean infers = settings.get(CommonTextFormatOptions.INFER_SCHEMA) && schema == null;
     return new RecordReading(
         new FixedWidthFormat(
-            TextOptions.lines(settings),
+            CommonTextFormatOptions.lines(settings),
             slots,
             unit,
             length,
-            settings.find(TextOptions.MINIMUM_COLUMN).orElse(slots.size()),
-            new Cells.Style(
-                TextOptions.style(settings, zone),
-                settings.get(TextOptions.NULL_VALUE),
-                settings.find(TextOptions.TRIM).orElse(true),
+            settings.find(CommonTextFormatOptions.MINIMUM_COLUMN).orElse(slots.size()),
+            new ParsedTextFieldValues.Style(
+                CommonTextFormatOptions.style(settings, zone),
+                settings.get(CommonTextFormatOptions.NULL_VALUE),
+                settings.find(CommonTextFormatOptions.TRIM).orElse(true),
                 infers)),
         schema);
   }

@@ -1,10 +1,10 @@
 package dev.millrace.readers.json;
 
-import dev.millrace.readers.chars.Splitter;
-import dev.millrace.readers.chars.TextInput;
+import dev.millrace.readers.chars.FileSplitCharacterReader;
+import dev.millrace.readers.chars.TextFileSplitPointFinder;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
-import dev.millrace.support.records.DateOrders;
+import dev.millrace.support.records.DayMonthOrderDetector;
 import dev.millrace.support.records.RecordFormat;
 import dev.millrace.support.records.RecordFormat.Split;
 import dev.millrace.support.records.RecordReader;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param infer from how many of each file's records the columns are to be found
  */
-record JsonFormat(String charset, TextStyle style, KeySpellings keys, long infer)
+record JsonFormat(String charset, TextStyle style, JsonKeyCaseResolver keys, long infer)
     implements RecordFormat {
   /** With a schema, so many records show which keys differ only in letter case. */
   static final int SAMPLE = 100;
@@ -32,28 +32,32 @@ record JsonFormat(String charset, TextStyle style, KeySpellings keys, long infer
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
     boolean lines =
-        JsonLines.suit(() -> new TextInput(storage, file, Split.whole(file), charset), file.uri());
-    JsonShape shape = new JsonShape();
+        JsonLinesReader.suit(
+            () -> new FileSplitCharacterReader(storage, file, Split.whole(file), charset),
+            file.uri());
+    JsonSchemaInference shape = new JsonSchemaInference();
     List<String> firstRecords = new ArrayList<>();
-    try (JsonValues values = values(storage, file, Split.whole(file), lines)) {
+    try (JsonValueIterator values = values(storage, file, Split.whole(file), lines)) {
       for (long read = 0; read < infer && values.next(); read++) {
         shape.add(values.value());
         if (read < SAMPLE && keys.declared()) {
           firstRecords.add(values.raw());
         }
-        if (!keys.declared() && shape.columns() > TextInput.MAX_COLUMNS) {
-          throw TextInput.tooWide(file.uri());
+        if (!keys.declared() && shape.columns() > FileSplitCharacterReader.MAX_COLUMNS) {
+          throw FileSplitCharacterReader.tooWide(file.uri());
         }
       }
     }
     List<Split> splits =
-        lines ? Splitter.byLines(storage, file, charset, 1, splitSize) : List.of(Split.whole(file));
+        lines
+            ? TextFileSplitPointFinder.byLines(storage, file, charset, 1, splitSize)
+            : List.of(Split.whole(file));
     return new JsonLayout(
         this,
         lines,
         keys.declared() ? new StructType() : shape.ofFile(),
         keys.inFile(shape.rivalSpellings(keys.declared())),
-        firstRecords.isEmpty() || DateOrders.areIso(firstRecords),
+        firstRecords.isEmpty() || DayMonthOrderDetector.areIso(firstRecords),
         splits);
   }
 
@@ -64,22 +68,22 @@ record JsonFormat(String charset, TextStyle style, KeySpellings keys, long infer
 
   @Override
   public StructType merge(List<StructType> ofFiles) {
-    return JsonShape.merge(ofFiles);
+    return JsonSchemaInference.merge(ofFiles);
   }
 
-  private JsonValues values(Storage storage, InputFile file, Split split, boolean lines)
+  private JsonValueIterator values(Storage storage, InputFile file, Split split, boolean lines)
       throws IOException {
-    Reader text = new TextInput(storage, file, split, charset);
+    Reader text = new FileSplitCharacterReader(storage, file, split, charset);
     return lines
-        ? new JsonLines(text, file.uri(), split.line())
-        : new JsonDocuments(text, file.uri());
+        ? new JsonLinesReader(text, file.uri(), split.line())
+        : new MultiLineJsonReader(text, file.uri());
   }
 
   private record JsonLayout(
       JsonFormat format,
       boolean lines,
       StructType columns,
-      KeySpellings keys,
+      JsonKeyCaseResolver keys,
       boolean isoDates,
       List<Split> splits)
       implements Layout {
@@ -92,11 +96,13 @@ record JsonFormat(String charset, TextStyle style, KeySpellings keys, long infer
     public RecordReader open(Storage storage, InputFile file, Split split, StructType schema)
         throws IOException {
       return new Records(
-          format.values(storage, file, split, lines), new JsonBinder(schema, format.style(), keys));
+          format.values(storage, file, split, lines),
+          new JsonRowConverter(schema, format.style(), keys));
     }
   }
 
-  private record Records(JsonValues values, JsonBinder binder) implements RecordReader {
+  private record Records(JsonValueIterator values, JsonRowConverter binder)
+      implements RecordReader {
     @Override
     public boolean next() throws IOException {
       boolean found = values.next();

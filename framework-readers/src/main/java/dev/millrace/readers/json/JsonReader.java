@@ -2,7 +2,7 @@ package dev.millrace.readers.json;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.readers.chars.CommonTextFormatOptions;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
@@ -23,23 +23,23 @@ public final class JsonReader implements FileReader {
 
   @Override
   public List<Option<?>> options() {
-    return JsonMessages.OPTIONS;
+    return JsonMessageFormat.OPTIONS;
   }
 
   @Override
   public Map<String, Option<?>> sparkSpellings() {
-    return TextOptions.sparkSpellings(options());
+    return CommonTextFormatOptions.sparkSpellings(options());
   }
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
-    TextStyle style = TextOptions.style(settings, zone);
+    TextStyle style = CommonTextFormatOptions.style(settings, zone);
     requireHeld(settings, schema, style);
     return new RecordReading(
         new JsonFormat(
-            settings.get(TextOptions.CHARSET),
+            settings.get(CommonTextFormatOptions.CHARSET),
             style,
-            KeySpellings.of(settings, schema),
+            JsonKeyCaseResolver.of(settings, schema),
             schema == null ? Long.MAX_VALUE : JsonFormat.SAMPLE),
         schema);
   }
@@ -47,7 +47,8 @@ public final class JsonReader implements FileReader {
   /** Records a problem if JSON cannot hold a declared column. */
   static void requireHeld(Settings settings, @Nullable StructType schema, TextStyle style) {
     try {
-      new JsonBinder(requireNonNullElse(schema, new StructType()), style, KeySpellings.NONE);
+      new JsonRowConverter(
+          requireNonNullElse(schema, new StructType()), style, JsonKeyCaseResolver.NONE);
     } catch (IllegalArgumentException e) {
       settings.refuse(SCHEMA, String.valueOf(e.getMessage()));
     }

@@ -9,11 +9,11 @@ import static org.apache.spark.sql.functions.when;
 import dev.millrace.MillraceException;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
-import dev.millrace.support.typed.FileView;
+import dev.millrace.support.spark.PatchedFileBytesForSpark;
+import dev.millrace.support.typed.SelfDescribingFileReading;
 import dev.millrace.support.typed.TypedReader;
-import dev.millrace.support.typed.TypedReading;
 import dev.millrace.validation.Columns;
-import dev.millrace.validation.Conversion;
+import dev.millrace.validation.LosslessColumnCast;
 import dev.millrace.validation.Problem;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -71,19 +71,19 @@ public final class ParquetReader extends TypedReader {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(NANOSECONDS, TypedReading.OPTIONS);
+    return List.of(NANOSECONDS, SelfDescribingFileReading.OPTIONS);
   }
 
   @Override
   public Reading configure(Settings settings, @Nullable StructType schema, ZoneId zone) {
     // Only Spark's own reading of INT96 converts from the calendar of old versions of Hive.
     boolean rebased =
-        settings.get(TypedReading.OPTIONS).entrySet().stream()
+        settings.get(SelfDescribingFileReading.OPTIONS).entrySet().stream()
             .anyMatch(
                 option ->
                     option.getKey().equalsIgnoreCase("int96RebaseMode")
                         && !option.getValue().equalsIgnoreCase("CORRECTED"));
-    return new TypedReading(
+    return new SelfDescribingFileReading(
         new ParquetReader(settings.get(NANOSECONDS), !rebased), settings, schema, zone);
   }
 
@@ -91,16 +91,16 @@ public final class ParquetReader extends TypedReader {
   public String signature(Path file, Configuration hadoop) throws IOException {
     FileSystem files = file.getFileSystem(hadoop);
     try (FSDataInputStream in = files.open(file)) {
-      Optional<Footer> footer = Footer.read(in, files.getFileStatus(file).getLen());
+      Optional<ParquetFooter> footer = ParquetFooter.read(in, files.getFileStatus(file).getLen());
       if (footer.isPresent()) {
         requireCodecs(footer.get(), hadoop);
-        return Signature.of(footer.get(), exactInt96).text();
+        return ParquetReadSettings.of(footer.get(), exactInt96).text();
       }
     }
     // The library decrypts the footer, or says what is wrong with the file.
     try (ParquetFileReader reader =
         ParquetFileReader.open(HadoopInputFile.fromPath(file, hadoop))) {
-      return Signature.plain(reader.getFileMetaData().getSchema().toString()).text();
+      return ParquetReadSettings.plain(reader.getFileMetaData().getSchema().toString()).text();
     }
   }
 
@@ -110,7 +110,7 @@ public final class ParquetReader extends TypedReader {
   @Override
   public StructType readAs(StructType own, String signature) {
     String json = own.json();
-    for (String type : Signature.parse(signature).shortDecimals()) {
+    for (String type : ParquetReadSettings.parse(signature).shortDecimals()) {
       json = json.replace('"' + type + '"', '"' + type.replaceFirst("[0-9]+", "19") + '"');
     }
     return (StructType) DataType.fromJson(json);
@@ -118,42 +118,44 @@ public final class ParquetReader extends TypedReader {
 
   @Override
   public Map<String, String> sparkSettings(String signature) {
-    return Signature.parse(signature).needsRowReader()
+    return ParquetReadSettings.parse(signature).needsRowReader()
         ? Map.of("spark.sql.parquet.enableVectorizedReader", "false")
         : Map.of();
   }
 
   @Override
-  public Optional<FileView> view(String text) {
-    Signature signature = Signature.parse(text);
+  public Optional<PatchedFileBytesForSpark> view(String text) {
+    ParquetReadSettings signature = ParquetReadSettings.parse(text);
     return signature.foreign().isEmpty() && signature.growth() == 0
         ? Optional.empty()
         : Optional.of(
-            new PlainFooter(List.copyOf(signature.foreign().keySet()), signature.growth()));
+            new ParquetFooterRewriter(
+                List.copyOf(signature.foreign().keySet()), signature.growth()));
   }
 
   @Override
-  public Conversion decode(
+  public LosslessColumnCast decode(
       String signature, StructType shown, int column, @Nullable StructField declared) {
-    ForeignColumns foreign = new ForeignColumns(Signature.parse(signature).foreign());
+    ParquetColumnConverter foreign =
+        new ParquetColumnConverter(ParquetReadSettings.parse(signature).foreign());
     StructField field = shown.fields()[column];
     DataType type = field.dataType();
     int leaf =
         foreign.byLeaf().isEmpty()
             ? 0
-            : ForeignColumns.leaves(new StructType(Arrays.copyOf(shown.fields(), column)));
+            : ParquetColumnConverter.leaves(new StructType(Arrays.copyOf(shown.fields(), column)));
     Column stored = Columns.named(field.name());
     DataType wanted = declared == null ? null : declared.dataType();
     if (!foreign.areIn(type, leaf) || (type instanceof LongType && wanted instanceof LongType)) {
-      return new Conversion(stored, Problem.none());
+      return new LosslessColumnCast(stored, Problem.none());
     }
-    Column text = foreign.decode(stored, type, leaf, ForeignValues.Decoded::text);
-    Column value = foreign.decode(stored, type, leaf, ForeignValues.Decoded::value);
+    Column text = foreign.decode(stored, type, leaf, ParquetValueConverter.Decoded::text);
+    Column value = foreign.decode(stored, type, leaf, ParquetValueConverter.Decoded::value);
     if (wanted instanceof StringType || nanoseconds == Nanoseconds.TRUNCATE) {
-      return new Conversion(wanted instanceof StringType ? text : value, Problem.none());
+      return new LosslessColumnCast(wanted instanceof StringType ? text : value, Problem.none());
     }
     Column inexact = coalesce(foreign.inexact(stored, type, leaf), lit(false));
-    return new Conversion(
+    return new LosslessColumnCast(
         when(not(inexact), value),
         Problem.where(
             inexact,
@@ -168,7 +170,7 @@ public final class ParquetReader extends TypedReader {
     return col("_metadata.row_index").plus(1);
   }
 
-  private static void requireCodecs(Footer footer, Configuration hadoop) {
+  private static void requireCodecs(ParquetFooter footer, Configuration hadoop) {
     footer
         .chunks()
         .map(chunk -> CompressionCodecName.fromParquet(chunk.getCodec()))

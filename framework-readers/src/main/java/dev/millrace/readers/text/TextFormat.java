@@ -1,9 +1,9 @@
 package dev.millrace.readers.text;
 
-import dev.millrace.readers.chars.CellFormat;
-import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.LineRecords;
-import dev.millrace.readers.chars.Lines;
+import dev.millrace.readers.chars.LineRecordReader;
+import dev.millrace.readers.chars.NonBlankLineReader;
+import dev.millrace.readers.chars.ParsedTextFieldValues;
+import dev.millrace.readers.chars.UniformTextFieldRecordFormat;
 import dev.millrace.spi.BadFileException;
 import dev.millrace.spi.InputFile;
 import dev.millrace.support.Storage;
@@ -14,7 +14,8 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 
 /** Lines as records. */
-record TextFormat(Lines.Format lines, Cells.Style cells) implements CellFormat {
+record TextFormat(NonBlankLineReader.Format lines, ParsedTextFieldValues.Style cells)
+    implements UniformTextFieldRecordFormat {
 
   @Override
   public Layout survey(Storage storage, InputFile file, long splitSize) throws IOException {
@@ -24,7 +25,7 @@ record TextFormat(Lines.Format lines, Cells.Style cells) implements CellFormat {
   private record TextLayout(TextFormat format, List<Split> splits) implements Layout {
     @Override
     public StructType columns() {
-      return WholeMessages.COLUMNS;
+      return WholeTextMessageFormat.COLUMNS;
     }
 
     @Override
@@ -41,15 +42,17 @@ record TextFormat(Lines.Format lines, Cells.Style cells) implements CellFormat {
                 .formatted(own.length));
       }
       return new Records(
-          format.lines().open(storage, file, split), new Cells(schema, format.cells()), own[0]);
+          format.lines().open(storage, file, split),
+          new ParsedTextFieldValues(schema, format.cells()),
+          own[0]);
     }
   }
 
-  static final class Records extends LineRecords {
+  static final class Records extends LineRecordReader {
 
     private final int column;
 
-    Records(Lines lines, Cells cells, int column) {
+    Records(NonBlankLineReader lines, ParsedTextFieldValues cells, int column) {
       super(lines, cells);
 
       this.column = column;

@@ -1,7 +1,7 @@
 package dev.millrace.readers.text;
 
-import dev.millrace.readers.chars.Cells;
-import dev.millrace.readers.chars.TextOptions;
+import dev.millrace.readers.chars.CommonTextFormatOptions;
+import dev.millrace.readers.chars.ParsedTextFieldValues;
 import dev.millrace.spi.FileReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
@@ -22,12 +22,14 @@ public final class TextReader implements FileReader {
 
   @Override
   public List<Option<?>> options() {
-    return Stream.concat(TextOptions.VALUES.stream(), TextOptions.LINES.stream()).toList();
+    return Stream.concat(
+            CommonTextFormatOptions.VALUES.stream(), CommonTextFormatOptions.LINES.stream())
+        .toList();
   }
 
   @Override
   public Map<String, Option<?>> sparkSpellings() {
-    return TextOptions.sparkSpellings(options());
+    return CommonTextFormatOptions.sparkSpellings(options());
   }
 
   @Override
@@ -36,12 +38,12 @@ public final class TextReader implements FileReader {
   }
 
   static TextFormat format(Settings settings, @Nullable StructType schema, ZoneId zone) {
-    TextOptions.requireFlat(settings, schema);
-    Cells.Style style =
-        new Cells.Style(
-            TextOptions.style(settings, zone),
-            settings.get(TextOptions.NULL_VALUE),
-            settings.find(TextOptions.TRIM).orElse(false));
-    return new TextFormat(TextOptions.lines(settings), style);
+    CommonTextFormatOptions.requireFlat(settings, schema);
+    ParsedTextFieldValues.Style style =
+        new ParsedTextFieldValues.Style(
+            CommonTextFormatOptions.style(settings, zone),
+            settings.get(CommonTextFormatOptions.NULL_VALUE),
+            settings.find(CommonTextFormatOptions.TRIM).orElse(false));
+    return new TextFormat(CommonTextFormatOptions.lines(settings), style);
   }
 }

@@ -52,7 +52,7 @@ class CopybookTest {
       Written book = group(random, 1, new AtomicInteger());
       String free = String.join("\n", book.entries());
 
-      Item.Group record = parse(free);
+      CopybookField.Group record = parse(free);
 
       assertThat(record.size()).as(free).isEqualTo(book.size());
       assertThat(parse(onCards(book.entries(), random))).as(free).isEqualTo(record);
@@ -85,8 +85,8 @@ class CopybookTest {
     assertThat(refused).isBetween(1000, 2900);
   }
 
-  private static Item.Group parse(String text) {
-    return Copybook.parse(text, Optional.empty(), Machine.MAINFRAME);
+  private static CopybookField.Group parse(String text) {
+    return Copybook.parse(text, Optional.empty(), CobolDataOriginPlatform.MAINFRAME);
   }
 
   private static Written group(Random random, int level, AtomicInteger names) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.readers.Records;
-import dev.millrace.readers.chars.TextInput;
+import dev.millrace.readers.chars.FileSplitCharacterReader;
 import dev.millrace.spi.BadFileException;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -199,13 +199,17 @@ class CsvReaderTest {
   @Test
   void recordsAndHeadersPastTheLimitsAreRefused() {
     assertThatThrownBy(
-            () -> read("", "a,b\n1,2\n3,\"" + "x\n".repeat(TextInput.MAX_RECORD / 2 + 50_000)))
+            () ->
+                read(
+                    "",
+                    "a,b\n1,2\n3,\""
+                        + "x\n".repeat(FileSplitCharacterReader.MAX_RECORD / 2 + 50_000)))
         .hasMessageContaining("line 3 is longer than the limit");
     assertThatThrownBy(
             () ->
                 read(
                     "",
-                    IntStream.rangeClosed(0, TextInput.MAX_COLUMNS)
+                    IntStream.rangeClosed(0, FileSplitCharacterReader.MAX_COLUMNS)
                         .mapToObj(i -> "c" + i)
                         .collect(joining(","))))
         .hasMessageContaining("10,000 columns");

@@ -65,7 +65,7 @@ class FixedWidthReaderTest {
       delimiter = '@',
       value = {"a:5-5 @ not its length", "a:0-1,A:1-2 @ twice", "a=0-1 @ is no field"})
   void wrongFieldsAreRefused(String fields, String message) {
-    assertThatThrownBy(() -> Slot.parse(List.of(fields))).hasMessageContaining(message);
+    assertThatThrownBy(() -> FixedWidthField.parse(List.of(fields))).hasMessageContaining(message);
   }
 
   @Test

@@ -1,10 +1,10 @@
 package dev.millrace.tasks.files;
 
+import dev.millrace.spi.HadoopLoginConfigReader;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.support.Login;
-import dev.millrace.support.UserClass;
+import dev.millrace.support.classes.UserSuppliedClass;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,17 +32,18 @@ public final class CopyTask implements Task {
       Option.string(
               "digest",
               "An algorithm such as sha256, by which each copy is also read back and checked.")
-          .map(name -> Transfer.digest(name).getAlgorithm());
+          .map(name -> InterruptibleCopy.digest(name).getAlgorithm());
   private static final Option<String> CODEC =
       Option.string("compressCodec", "A codec of Hadoop's, such as gzip, which adds its extension.")
           .map(CopyTask::codec);
   private static final Option<String> STAGING =
       Option.string(
           "staging", "Where a copy lies until it is whole; by default hidden in the target.");
-  private static final Option<UserClass<CopyHook>> BEFORE =
-      UserClass.option("beforeCopy", CopyHook.class, "A CopyHook that is called before each copy.");
-  private static final Option<UserClass<CopyHook>> AFTER =
-      UserClass.option(
+  private static final Option<UserSuppliedClass<CopyHook>> BEFORE =
+      UserSuppliedClass.option(
+          "beforeCopy", CopyHook.class, "A CopyHook that is called before each copy.");
+  private static final Option<UserSuppliedClass<CopyHook>> AFTER =
+      UserSuppliedClass.option(
           "afterCopy", CopyHook.class, "A CopyHook that is called before each copy is published.");
   private static final Option<String> SOURCE_USER =
       Option.string("sourceUser", "The user who reads.");
@@ -80,24 +81,24 @@ public final class CopyTask implements Task {
 
   @Override
   public Optional<Work> configure(Settings settings) {
-    Copying.Choice choice =
-        new Copying.Choice(
+    CopyTaskExecution.Choice choice =
+        new CopyTaskExecution.Choice(
             settings.require(SOURCE).orElse(""),
             settings.require(TARGET).orElse(""),
             settings.get(PATTERN),
             settings.get(RECURSIVE),
             settings.get(FLATTEN),
             settings.get(WAIT),
-            Login.find(settings, SOURCE_USER, SOURCE_KEYTAB),
-            Login.find(settings, TARGET_USER, TARGET_KEYTAB));
-    Copier.Manner manner =
-        new Copier.Manner(
+            HadoopLoginConfigReader.find(settings, SOURCE_USER, SOURCE_KEYTAB),
+            HadoopLoginConfigReader.find(settings, TARGET_USER, TARGET_KEYTAB));
+    FileCopier.Manner manner =
+        new FileCopier.Manner(
             settings.find(DIGEST),
             settings.find(CODEC),
             settings.find(STAGING),
             settings.find(BEFORE),
             settings.find(AFTER));
-    if (Copying.GROUP
+    if (CopyTaskExecution.GROUP
         .matcher(choice.target())
         .results()
         .anyMatch(
@@ -105,7 +106,8 @@ public final class CopyTask implements Task {
       settings.refuse(
           TARGET, "target names a group that pattern does not have. Correct one of them");
     }
-    return Optional.of(context -> Optional.of(new Copying(choice, manner, context).run()));
+    return Optional.of(
+        context -> Optional.of(new CopyTaskExecution(choice, manner, context).run()));
   }
 
   private static String codec(String name) {

@@ -2,14 +2,15 @@ package dev.millrace.tasks.files;
 
 import dev.millrace.MillraceException;
 import dev.millrace.spi.Option;
+import dev.millrace.spi.SecretOptions;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.support.Failures;
+import dev.millrace.spi.VariableTemplate;
 import dev.millrace.support.Secret;
 import dev.millrace.support.Storage;
-import dev.millrace.support.Template;
 import dev.millrace.support.WholeFile;
-import dev.millrace.support.Words;
+import dev.millrace.support.text.FailureMessages;
+import dev.millrace.support.text.MessageFormatter;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,8 +37,8 @@ public final class DownloadTask implements Task {
   private static final Option<String> TARGET =
       Option.string("target", "The file to write, or a folder that ends in a slash.");
   private static final Option<String> USER = Option.string("user", "The user to log in as.");
-  private static final Secret.Keys PASSWORD =
-      Secret.Keys.of("password", "password of the user or of the identity");
+  private static final SecretOptions PASSWORD =
+      SecretOptions.of("password", "password of the user or of the identity");
   private static final Option<Map<String, String>> HEADERS =
       Option.properties("headers", "Further headers for HTTP, such as Authorization.").secret();
   private static final Option<String> CHECKSUM =
@@ -72,7 +73,7 @@ public final class DownloadTask implements Task {
   public Optional<Work> configure(Settings settings) {
     return Optional.of(
         new Download(
-            settings.require(checked(SOURCE, text -> Address.of(text, Map.of()))).orElse(""),
+            settings.require(checked(SOURCE, text -> UrlTemplate.of(text, Map.of()))).orElse(""),
             settings.require(TARGET).orElse(""),
             settings.find(USER),
             PASSWORD.find(settings),
@@ -86,7 +87,7 @@ public final class DownloadTask implements Task {
   private static Option<String> checked(Option<String> option, Consumer<String> check) {
     return option.map(
         text -> {
-          if (Template.namesIn(text).isEmpty()) {
+          if (VariableTemplate.namesIn(text).isEmpty()) {
             check.accept(text);
           }
           return text;
@@ -98,7 +99,7 @@ public final class DownloadTask implements Task {
       throw new IllegalArgumentException(
           "expected checksum as algorithm:digits, as in \"sha256:9f86...\"");
     }
-    return Transfer.digest(StringUtils.substringBefore(checksum, ":"));
+    return InterruptibleCopy.digest(StringUtils.substringBefore(checksum, ":"));
   }
 
   private record Download(
@@ -113,17 +114,17 @@ public final class DownloadTask implements Task {
       implements Work {
     @Override
     public Optional<String> run(Context context) throws IOException {
-      URI url = Address.of(source, context.variables());
+      URI url = UrlTemplate.of(source, context.variables());
       Path file = fileFor(url, context);
       String key = "download " + source + " " + target;
       Optional<String> wanted = checksum.map(context::fill);
-      try (Remote remote = context.closeOnStop(remote(url, context))) {
+      try (RemoteFile remote = context.closeOnStop(remote(url, context))) {
         Map<String, String> last = context.recall(key);
         String known =
             identity(url, file, wanted, context).equals(last.get("file"))
                 ? last.getOrDefault("version", "")
                 : "";
-        Optional<Remote.Content> content = remote.open(known);
+        Optional<RemoteFile.Content> content = remote.open(known);
         if (content.isPresent()) {
           long length = save(remote, content.get(), file, wanted, context);
           context.remember(
@@ -133,7 +134,7 @@ public final class DownloadTask implements Task {
                   identity(url, file, wanted, context),
                   "version",
                   content.get().version()));
-          context.say(Words.count(length, "byte") + " to " + Storage.display(file));
+          context.say(MessageFormatter.count(length, "byte") + " to " + Storage.display(file));
         } else {
           context.say(Storage.display(file) + " is up to date");
         }
@@ -141,9 +142,9 @@ public final class DownloadTask implements Task {
         throw new MillraceException(
             "cannot fetch %s into %s (%s). Check source and target, or set retries."
                 .formatted(
-                    Address.show(url),
+                    UrlTemplate.show(url),
                     Storage.display(file),
-                    Failures.describe(e).replace(url.toString(), Address.show(url))),
+                    FailureMessages.describe(e).replace(url.toString(), UrlTemplate.show(url))),
             e);
       }
       return Optional.of(Storage.absolute(file));
@@ -162,19 +163,19 @@ public final class DownloadTask implements Task {
       return Storage.child(path, name);
     }
 
-    private Remote remote(URI url, Context context) {
-      Remote.Account account =
-          new Remote.Account(
+    private RemoteFile remote(URI url, Context context) {
+      RemoteFile.Account account =
+          new RemoteFile.Account(
               user.map(context::fill).or(() -> Optional.ofNullable(url.getUserInfo())),
               password.map(context::reveal));
       Map<String, String> filled = new HashMap<>();
       headers.forEach((name, value) -> filled.put(name, context.fill(value)));
       filled.forEach(context::hideIfSecret);
       return switch (url.getScheme().toLowerCase(Locale.ROOT)) {
-        case "ftp" -> new FtpRemote(url, account);
+        case "ftp" -> new FtpFile(url, account);
         case "sftp" ->
-            new SftpRemote(url, account, context.fill(knownHosts), identity.map(context::fill));
-        default -> new HttpRemote(url, account, filled);
+            new SftpFile(url, account, context.fill(knownHosts), identity.map(context::fill));
+        default -> new HttpFile(url, account, filled);
       };
     }
 
@@ -182,13 +183,13 @@ public final class DownloadTask implements Task {
     private static String identity(URI url, Path file, Optional<String> checksum, Context context)
         throws IOException {
       return DigestUtils.sha256Hex(
-          List.of(url, file, checksum, context.storage().stat(file).map(Transfer::version))
+          List.of(url, file, checksum, context.storage().stat(file).map(InterruptibleCopy::version))
               .toString());
     }
 
     private static long save(
-        Remote remote,
-        Remote.Content content,
+        RemoteFile remote,
+        RemoteFile.Content content,
         Path target,
         Optional<String> checksum,
         Context context)
@@ -198,7 +199,7 @@ public final class DownloadTask implements Task {
         long length;
         try (InputStream in = content.bytes()) {
           length =
-              Transfer.copy(
+              InterruptibleCopy.copy(
                   in,
                   digest
                       .<OutputStream>map(it -> new DigestOutputStream(file.out(), it))
@@ -209,7 +210,9 @@ public final class DownloadTask implements Task {
         if (content.length() >= 0 && length != content.length()) {
           throw new EOFException(
               "the server sent %s of %s"
-                  .formatted(Words.number(length), Words.count(content.length(), "byte")));
+                  .formatted(
+                      MessageFormatter.number(length),
+                      MessageFormatter.count(content.length(), "byte")));
         }
         String found = digest.map(it -> HexFormat.of().formatHex(it.digest())).orElse("");
         if (checksum.isPresent()

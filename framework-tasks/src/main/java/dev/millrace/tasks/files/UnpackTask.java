@@ -4,10 +4,10 @@ import dev.millrace.MillraceException;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.support.Failures;
 import dev.millrace.support.Storage;
 import dev.millrace.support.WholeFile;
-import dev.millrace.support.Words;
+import dev.millrace.support.text.FailureMessages;
+import dev.millrace.support.text.MessageFormatter;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -64,7 +64,7 @@ public final class UnpackTask implements Task {
                                   .formatted(Storage.display(path))));
           String key = "unpack " + source + " " + target;
           Map<String, String> now =
-              Map.of("archive", path + " " + Transfer.version(archive) + " " + folder);
+              Map.of("archive", path + " " + InterruptibleCopy.version(archive) + " " + folder);
           if (context.recall(key).equals(now) && context.storage().stat(folder).isPresent()) {
             context.say(Storage.display(path) + " is unpacked already");
           } else {
@@ -73,15 +73,15 @@ public final class UnpackTask implements Task {
                     context.storage(),
                     folder,
                     Math.max(ALWAYS_ALLOWED, ratio * archive.getLen()))) {
-              new Archive(context.storage(), path).forEach(unpacking::add);
+              new ArchiveReader(context.storage(), path).forEach(unpacking::add);
               context.say(
-                  Words.count(unpacking.publish(context), "file")
+                  MessageFormatter.count(unpacking.publish(context), "file")
                       + " to "
                       + Storage.display(folder));
             } catch (IOException e) {
               throw new MillraceException(
                   "cannot unpack %s (%s). Check that it is whole, and that target can be written."
-                      .formatted(Storage.display(path), Failures.describe(e)),
+                      .formatted(Storage.display(path), FailureMessages.describe(e)),
                   e);
             }
             context.remember(key, now);
@@ -121,7 +121,7 @@ public final class UnpackTask implements Task {
       }
       WholeFile file = new WholeFile(storage, target, folder);
       files.put(target, file);
-      room -= Transfer.copy(content, file.out(), room);
+      room -= InterruptibleCopy.copy(content, file.out(), room);
       file.finish();
       if (room < 0) {
         throw new MillraceException(

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.typesafe.config.ConfigObject;
 import dev.millrace.MillraceException;
+import dev.millrace.spi.ConfigValues;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.spi.Values;
-import dev.millrace.support.Failures;
-import dev.millrace.support.Template;
+import dev.millrace.spi.VariableTemplate;
+import dev.millrace.support.text.FailureMessages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WebhookTask implements Task {
   private static final int LONGEST_ANSWER = 1 << 20;
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final Option<String> URL =
       Option.string("url", "The URL, of http or https.").secret();
   private static final Option<ConfigObject> BODY =
@@ -39,7 +39,7 @@ public final class WebhookTask implements Task {
           "body",
           "block",
           "The JSON to send; by default the run's id, time, counts and error.",
-          Values::block);
+          ConfigValues::block);
   private static final Option<Map<String, String>> HEADERS =
       Option.properties("headers", "Further headers, such as Authorization.").secret();
   private static final Option<Method> METHOD =
@@ -64,7 +64,7 @@ public final class WebhookTask implements Task {
   @Override
   public Optional<Work> configure(Settings settings) {
     String url = settings.require(URL).orElse("");
-    if (!url.isEmpty() && Template.namesIn(url).isEmpty()) {
+    if (!url.isEmpty() && VariableTemplate.namesIn(url).isEmpty()) {
       try {
         address(url, Map.of());
       } catch (IllegalArgumentException e) {
@@ -81,7 +81,7 @@ public final class WebhookTask implements Task {
                   .orElseGet(() -> ofRun(context.variables()));
           HttpRequest.Builder request =
               HttpRequest.newBuilder(address(url, context.variables()))
-                  .timeout(PATIENCE)
+                  .timeout(TIMEOUT)
                   .header("Content-Type", "application/json")
                   .method(
                       method.name(),
@@ -108,7 +108,7 @@ public final class WebhookTask implements Task {
       HttpResponse<InputStream> response =
           HttpClient.newBuilder()
               .version(HttpClient.Version.HTTP_1_1)
-              .connectTimeout(PATIENCE)
+              .connectTimeout(TIMEOUT)
               .build()
               .send(request, HttpResponse.BodyHandlers.ofInputStream());
       try (InputStream answer = context.closeOnStop(response.body())) {
@@ -122,14 +122,15 @@ public final class WebhookTask implements Task {
       }
     } catch (IOException e) {
       throw new MillraceException(
-          "cannot reach %s (%s). Check url, or set retries.".formatted(host, Failures.describe(e)),
+          "cannot reach %s (%s). Check url, or set retries."
+              .formatted(host, FailureMessages.describe(e)),
           e);
     }
   }
 
   private static URI address(String url, Map<String, String> variables) {
     try {
-      URI address = Address.of(url, variables);
+      URI address = UrlTemplate.of(url, variables);
       if (address.getScheme().matches("(?i)https?")) {
         return address;
       }

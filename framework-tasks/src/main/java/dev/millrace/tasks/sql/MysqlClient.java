@@ -1,10 +1,11 @@
 package dev.millrace.tasks.sql;
 
 import dev.millrace.spi.Option;
+import dev.millrace.spi.SecretOptions;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
 import dev.millrace.support.Secret;
-import dev.millrace.tasks.process.Program;
+import dev.millrace.tasks.process.ExternalProcess;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -33,7 +34,7 @@ final class MysqlClient {
       Option.string("host", "The server; by default that of the client's own settings.");
   private static final Option<String> PORT = Option.string("port", "The server's port.");
   private static final Option<String> USER = Option.string("user", "The database user.");
-  private static final Secret.Keys PASSWORD = Secret.Keys.of("password", "user's password");
+  private static final SecretOptions PASSWORD = SecretOptions.of("password", "user's password");
   private static final Option<Map<String, String>> OPTIONS =
       Option.properties(
           "options", "Further options of the client, such as ssl_ca or replace = true.");
@@ -76,7 +77,7 @@ final class MysqlClient {
   }
 
   /** The program with its options. */
-  List<String> command(Program process, Task.Context context) {
+  List<String> command(ExternalProcess process, Task.Context context) {
     password.ifPresent(secret -> process.environment().put("MYSQL_PWD", context.reveal(secret)));
     List<String> command = new ArrayList<>(List.of(context.fill(program)));
     // The client takes those about its own settings only at the start.

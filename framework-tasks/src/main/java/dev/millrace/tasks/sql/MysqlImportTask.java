@@ -3,8 +3,8 @@ package dev.millrace.tasks.sql;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.support.Variables;
-import dev.millrace.tasks.process.Program;
+import dev.millrace.spi.Variables;
+import dev.millrace.tasks.process.ExternalProcess;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class MysqlImportTask implements Task {
         .map(
             file ->
                 context -> {
-                  try (Program program = new Program(context)) {
+                  try (ExternalProcess program = new ExternalProcess(context)) {
                     List<String> command = client.command(program, context);
                     command.addAll(
                         List.of(
@@ -48,7 +48,7 @@ public final class MysqlImportTask implements Task {
                                 .toString()));
                     return program.succeed(
                         command,
-                        new Program.Output(false, Optional.empty()),
+                        new ExternalProcess.Output(false, Optional.empty()),
                         "Check the file, its table, and how it reaches the server");
                   }
                 });

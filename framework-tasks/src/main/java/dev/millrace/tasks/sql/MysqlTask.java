@@ -1,12 +1,12 @@
 package dev.millrace.tasks.sql;
 
+import dev.millrace.connectors.jdbc.JdbcSession;
+import dev.millrace.connectors.jdbc.SqlTemplate;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.support.jdbc.Session;
-import dev.millrace.support.jdbc.SqlTemplate;
-import dev.millrace.tasks.Script;
-import dev.millrace.tasks.process.Program;
+import dev.millrace.tasks.TaskScriptLoader;
+import dev.millrace.tasks.process.ExternalProcess;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +22,8 @@ public final class MysqlTask implements Task {
   @Override
   public List<Option<?>> options() {
     return Stream.concat(
-            MysqlClient.KEYS.stream(), Stream.of(Script.TEXT, Script.FILE, Program.OUTPUT))
+            MysqlClient.KEYS.stream(),
+            Stream.of(TaskScriptLoader.TEXT, TaskScriptLoader.FILE, ExternalProcess.OUTPUT))
         .toList();
   }
 
@@ -31,17 +32,17 @@ public final class MysqlTask implements Task {
     MysqlClient client =
         new MysqlClient(settings, name(), Map.of("default-character-set", "utf8mb4"));
     Optional<String> database = settings.find(MysqlClient.DATABASE);
-    Script script = Script.read(settings);
-    Program.Output output = Program.Output.read(settings);
+    TaskScriptLoader script = TaskScriptLoader.read(settings);
+    ExternalProcess.Output output = ExternalProcess.Output.read(settings);
     return Optional.of(
         script.work(
             context -> {
-              try (Program program = new Program(context)) {
+              try (ExternalProcess program = new ExternalProcess(context)) {
                 List<String> command = client.command(program, context);
                 database.ifPresent(name -> command.add("--database=" + context.fill(name)));
                 return program
                     .reading(
-                        new SqlTemplate(Session.Product.MYSQL, true)
+                        new SqlTemplate(JdbcSession.Product.MYSQL, true)
                             .fill(script.load(context), context.variables()))
                     .succeed(command, output, "Correct the script, or how it reaches the server");
               }

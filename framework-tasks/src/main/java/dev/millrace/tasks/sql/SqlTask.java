@@ -1,16 +1,16 @@
 package dev.millrace.tasks.sql;
 
 import dev.millrace.MillraceException;
+import dev.millrace.connectors.jdbc.JdbcConnectionFactory;
+import dev.millrace.connectors.jdbc.JdbcSession;
+import dev.millrace.connectors.jdbc.JdbcSettings;
+import dev.millrace.connectors.jdbc.SqlTemplate;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.spi.Task;
-import dev.millrace.support.Formulas;
-import dev.millrace.support.Template;
-import dev.millrace.support.jdbc.Database;
-import dev.millrace.support.jdbc.JdbcSettings;
-import dev.millrace.support.jdbc.Session;
-import dev.millrace.support.jdbc.SqlTemplate;
-import dev.millrace.tasks.Script;
+import dev.millrace.spi.VariableTemplate;
+import dev.millrace.support.text.SpreadsheetFormulaEscaper;
+import dev.millrace.tasks.TaskScriptLoader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.SQLException;
@@ -44,7 +44,13 @@ public final class SqlTask implements Task {
   public List<Option<?>> options() {
     return Stream.concat(
             JdbcSettings.OPTIONS.stream(),
-            Stream.of(Script.TEXT, Script.FILE, SEPARATOR, TRANSACTION, OUTPUT, ESCAPE))
+            Stream.of(
+                TaskScriptLoader.TEXT,
+                TaskScriptLoader.FILE,
+                SEPARATOR,
+                TRANSACTION,
+                OUTPUT,
+                ESCAPE))
         .toList();
   }
 
@@ -53,7 +59,7 @@ public final class SqlTask implements Task {
     Sql sql =
         new Sql(
             new JdbcSettings(settings, Configuration::new),
-            Script.read(settings),
+            TaskScriptLoader.read(settings),
             settings.get(SEPARATOR),
             settings.get(TRANSACTION),
             settings.find(OUTPUT),
@@ -63,7 +69,7 @@ public final class SqlTask implements Task {
     if (sql.output().isPresent() && sql.isResult()) {
       settings.refuse(OUTPUT, "output and var exclude each other. Keep one");
     }
-    if (!Template.namesIn(sql.jdbc().url()).isEmpty()) {
+    if (!VariableTemplate.namesIn(sql.jdbc().url()).isEmpty()) {
       settings.refuse(JdbcSettings.URL, "url is the same in every run. Use ${name} in it");
     }
     return Optional.of(sql.script().work(sql));
@@ -78,7 +84,7 @@ public final class SqlTask implements Task {
 
   private record Sql(
       JdbcSettings jdbc,
-      Script script,
+      TaskScriptLoader script,
       String separator,
       boolean transaction,
       Optional<String> output,
@@ -88,9 +94,9 @@ public final class SqlTask implements Task {
       implements Work {
     @Override
     public Optional<String> run(Context context) throws IOException {
-      Database database = jdbc.at(jdbc.url(), context::reveal);
+      JdbcConnectionFactory database = jdbc.at(jdbc.url(), context::reveal);
       String step = "connect";
-      try (Session session = database.connect()) {
+      try (JdbcSession session = database.connect()) {
         SqlTemplate dialect = new SqlTemplate(session);
         List<String> statements =
             dialect.statements(script.load(context), context.variables(), separator);
@@ -113,7 +119,7 @@ public final class SqlTask implements Task {
       }
     }
 
-    private Optional<String> execute(Session session, String sql, boolean last, Context context)
+    private Optional<String> execute(JdbcSession session, String sql, boolean last, Context context)
         throws SQLException, IOException {
       try (Statement statement = session.connection().createStatement()) {
         context.<AutoCloseable>closeOnStop(statement::cancel);
@@ -130,11 +136,13 @@ public final class SqlTask implements Task {
         if (!hasRows) {
           return Optional.of(Integer.toString(statement.getUpdateCount()));
         }
-        Results results = new Results(session, statement.getResultSet());
+        SqlTaskResultWriter results = new SqlTaskResultWriter(session, statement.getResultSet());
         if (output.isPresent()) {
           context.say(
               results.save(
-                  context, context.path(output.get()), escapes ? Formulas::escape : text -> text));
+                  context,
+                  context.path(output.get()),
+                  escapes ? SpreadsheetFormulaEscaper::escape : text -> text));
           return Optional.of("");
         }
         return asJson ? Optional.of(results.json()) : results.single();

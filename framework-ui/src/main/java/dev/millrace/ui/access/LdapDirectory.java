@@ -1,8 +1,8 @@
 package dev.millrace.ui.access;
 
 import dev.millrace.MillraceException;
-import dev.millrace.internal.config.UiConfig;
-import dev.millrace.support.Failures;
+import dev.millrace.spi.UiConfig;
+import dev.millrace.support.text.FailureMessages;
 import java.io.IOException;
 import java.util.Hashtable;
 import java.util.List;
@@ -23,8 +23,9 @@ import javax.net.ssl.SSLContext;
 import org.slf4j.LoggerFactory;
 
 /** Binds as the user, and asks which groups that user is in. */
-public record LdapDirectory(UiConfig.Ldap config, SSLContext tls) implements Directory {
-  private static final String PATIENCE = "5000";
+public record LdapDirectory(UiConfig.Ldap config, SSLContext tls)
+    implements UserPasswordAuthenticator {
+  private static final String TIMEOUT = "5000";
   private static final ThreadLocal<SocketFactory> SOCKETS = new ThreadLocal<>();
 
   /** JNDI takes sockets only from a class that it is told the name of. */
@@ -36,7 +37,7 @@ public record LdapDirectory(UiConfig.Ldap config, SSLContext tls) implements Dir
 
   @Override
   @SuppressWarnings({"JdkObsolete", "BanJNDI"}) // It wants a Hashtable, and fetches no objects.
-  public Optional<User.Role> verify(String name, String password) throws IOException {
+  public Optional<WebUiUser.Role> verify(String name, String password) throws IOException {
     // With no password, a bind is anonymous and succeeds.
     if (name.isBlank() || password.isEmpty() || name.contains("\0") || password.contains("\0")) {
       return Optional.empty();
@@ -56,9 +57,9 @@ public record LdapDirectory(UiConfig.Ldap config, SSLContext tls) implements Dir
                 Context.SECURITY_CREDENTIALS,
                 password,
                 "com.sun.jndi.ldap.connect.timeout",
-                PATIENCE,
+                TIMEOUT,
                 "com.sun.jndi.ldap.read.timeout",
-                PATIENCE));
+                TIMEOUT));
     if (config.url().startsWith("ldaps")) {
       settings.put("java.naming.ldap.factory.socket", Sockets.class.getName());
     }
@@ -67,9 +68,9 @@ public record LdapDirectory(UiConfig.Ldap config, SSLContext tls) implements Dir
       DirContext directory = new InitialDirContext(settings);
       try {
         return isIn(directory, user, config.operators())
-            ? Optional.of(User.Role.OPERATOR)
+            ? Optional.of(WebUiUser.Role.OPERATOR)
             : isIn(directory, user, config.viewers())
-                ? Optional.of(User.Role.VIEWER)
+                ? Optional.of(WebUiUser.Role.VIEWER)
                 : Optional.empty();
       } finally {
         directory.close();
@@ -79,7 +80,7 @@ public record LdapDirectory(UiConfig.Ldap config, SSLContext tls) implements Dir
     } catch (NamingException e) {
       throw new MillraceException(
           "Cannot ask the directory at %s (%s). Check ldap and trustStore in the app config."
-              .formatted(config.url(), Failures.describe(e)),
+              .formatted(config.url(), FailureMessages.describe(e)),
           e);
     } finally {
       SOCKETS.remove();

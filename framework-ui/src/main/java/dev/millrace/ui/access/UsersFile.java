@@ -3,7 +3,7 @@ package dev.millrace.ui.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.InvalidConfigException;
-import dev.millrace.spi.Values;
+import dev.millrace.spi.ConfigValues;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 
 /** Users in a file, a line each: {@code name:role:pbkdf2-sha256:rounds:salt:hash}. */
-public record UsersFile(Path file) implements Directory {
+public record UsersFile(Path file) implements UserPasswordAuthenticator {
   private static final int ROUNDS = 600_000;
   private static final int SHORTEST = 12;
   private static final Pattern LINE =
@@ -33,7 +33,7 @@ public record UsersFile(Path file) implements Directory {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   @Override
-  public Optional<User.Role> verify(String name, String password) throws IOException {
+  public Optional<WebUiUser.Role> verify(String name, String password) throws IOException {
     Optional<MatchResult> line = entry(name);
     // An unknown name takes as long as a wrong password.
     byte[] given =
@@ -53,12 +53,12 @@ public record UsersFile(Path file) implements Directory {
   }
 
   /** The role of a user who is in the file. */
-  public Optional<User.Role> roleOf(String name) throws IOException {
+  public Optional<WebUiUser.Role> roleOf(String name) throws IOException {
     return entry(name).map(UsersFile::role);
   }
 
   /** Adds a user, or gives one a new password and role. Only the file's owner may read it. */
-  public void put(String name, User.Role role, String password) throws IOException {
+  public void put(String name, WebUiUser.Role role, String password) throws IOException {
     if (!name.matches("[\\p{L}\\p{N}_.@-]{1,100}") || password.length() < SHORTEST) {
       throw new InvalidConfigException(
           "A name may have letters, digits and _ . @ -, and a password needs %s characters or more. Nothing was changed."
@@ -73,7 +73,7 @@ public record UsersFile(Path file) implements Directory {
         String.join(
             ":",
             name,
-            Values.label(role),
+            ConfigValues.label(role),
             "pbkdf2-sha256",
             Integer.toString(ROUNDS),
             salt,
@@ -93,8 +93,8 @@ public record UsersFile(Path file) implements Directory {
     return this;
   }
 
-  private static User.Role role(MatchResult entry) {
-    return User.Role.valueOf(entry.group(2).toUpperCase(Locale.ROOT));
+  private static WebUiUser.Role role(MatchResult entry) {
+    return WebUiUser.Role.valueOf(entry.group(2).toUpperCase(Locale.ROOT));
   }
 
   private Optional<MatchResult> entry(String name) throws IOException {

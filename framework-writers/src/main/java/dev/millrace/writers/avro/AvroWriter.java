@@ -3,8 +3,8 @@ package dev.millrace.writers.avro;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
-import dev.millrace.support.Connectors;
-import dev.millrace.writers.SparkWriting;
+import dev.millrace.support.spark.OptionalLibraries;
+import dev.millrace.writers.SparkFormatWriter;
 import java.util.List;
 import java.util.Map;
 
@@ -17,12 +17,12 @@ public final class AvroWriter implements FileWriter {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(SparkWriting.OPTIONS);
+    return List.of(SparkFormatWriter.OPTIONS);
   }
 
   @Override
   public Writing configure(Settings settings) {
-    Connectors.requireAvro(settings, SparkWriting.OPTIONS);
-    return new SparkWriting(name(), Map.of(), settings);
+    OptionalLibraries.requireAvro(settings, SparkFormatWriter.OPTIONS);
+    return new SparkFormatWriter(name(), Map.of(), settings);
   }
 }

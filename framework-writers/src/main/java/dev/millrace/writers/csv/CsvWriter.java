@@ -4,7 +4,7 @@ import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.validation.Columns;
-import dev.millrace.writers.SparkWriting;
+import dev.millrace.writers.SparkFormatWriter;
 import java.util.List;
 import java.util.Map;
 
@@ -34,16 +34,16 @@ public final class CsvWriter implements FileWriter {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(ESCAPE_FORMULAS, SparkWriting.OPTIONS);
+    return List.of(ESCAPE_FORMULAS, SparkFormatWriter.OPTIONS);
   }
 
   @Override
   public Writing configure(Settings settings) {
-    SparkWriting spark =
-        new SparkWriting(name(), RFC_4180, settings).withDefaults(Columns.EXACT_TIMES);
+    SparkFormatWriter spark =
+        new SparkFormatWriter(name(), RFC_4180, settings).withDefaults(Columns.EXACT_TIMES);
     if (spark.option("lineSep").filter(String::isEmpty).isPresent()) {
-      settings.refuse(SparkWriting.OPTIONS, "an empty lineSep would join all rows. Remove it");
+      settings.refuse(SparkFormatWriter.OPTIONS, "an empty lineSep would join all rows. Remove it");
     }
-    return new CsvWriting(spark, settings.get(ESCAPE_FORMULAS));
+    return new CsvRowWriter(spark, settings.get(ESCAPE_FORMULAS));
   }
 }

@@ -4,7 +4,7 @@ import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
 import dev.millrace.validation.Columns;
-import dev.millrace.writers.SparkWriting;
+import dev.millrace.writers.SparkFormatWriter;
 import java.util.List;
 import java.util.Map;
 
@@ -17,12 +17,12 @@ public final class JsonWriter implements FileWriter {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(SparkWriting.OPTIONS);
+    return List.of(SparkFormatWriter.OPTIONS);
   }
 
   @Override
   public Writing configure(Settings settings) {
-    return new SparkWriting(name(), Columns.EXACT_TIMES, settings)
+    return new SparkFormatWriter(name(), Columns.EXACT_TIMES, settings)
         .withDefaults(Map.of("ignoreNullFields", "false"));
   }
 }

@@ -3,7 +3,7 @@ package dev.millrace.writers.orc;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
-import dev.millrace.writers.SparkWriting;
+import dev.millrace.writers.SparkFormatWriter;
 import java.util.List;
 import java.util.Map;
 
@@ -16,11 +16,11 @@ public final class OrcWriter implements FileWriter {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(SparkWriting.OPTIONS);
+    return List.of(SparkFormatWriter.OPTIONS);
   }
 
   @Override
   public Writing configure(Settings settings) {
-    return new SparkWriting(name(), Map.of(), settings);
+    return new SparkFormatWriter(name(), Map.of(), settings);
   }
 }

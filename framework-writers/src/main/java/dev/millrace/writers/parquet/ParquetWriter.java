@@ -3,7 +3,7 @@ package dev.millrace.writers.parquet;
 import dev.millrace.spi.FileWriter;
 import dev.millrace.spi.Option;
 import dev.millrace.spi.Settings;
-import dev.millrace.writers.SparkWriting;
+import dev.millrace.writers.SparkFormatWriter;
 import java.util.List;
 import java.util.Map;
 
@@ -16,11 +16,11 @@ public final class ParquetWriter implements FileWriter {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(SparkWriting.OPTIONS);
+    return List.of(SparkFormatWriter.OPTIONS);
   }
 
   @Override
   public Writing configure(Settings settings) {
-    return new SparkWriting(ParquetFiles.class.getName(), Map.of(), settings);
+    return new SparkFormatWriter(FastParquetFileFormat.class.getName(), Map.of(), settings);
   }
 }

@@ -1,0 +1,140 @@
+package dev.millrace.connectors.elasticsearch;
+
+import dev.millrace.spi.ConnectorContext;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.output.Output;
+import dev.millrace.spi.output.OutputFormat;
+import dev.millrace.spi.output.WriteMode;
+import dev.millrace.writers.UpsertKey;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Writes an index of Elasticsearch or OpenSearch. */
+public final class ElasticsearchOutputFormat implements OutputFormat {
+  private static final Option<String> INDEX =
+      Option.string("index", "The index or alias. Without it, a graph gives one for each mapping.")
+          .map(ElasticsearchOutputFormat::checked);
+  private static final Option<Way> MODE =
+      Option.choice(
+          "mode",
+          Way.class,
+          "What happens to the documents that are there: by default append, and for a whole graph"
+              + " replace.");
+  private static final Option<Map<String, String>> SETTINGS =
+      Option.properties(
+          "settings", "Those of each index that is created, such as number_of_shards.");
+  private static final Option<Integer> KEEP =
+      Option.integer("keepVersions", 1, "How many indices replace keeps, with the current one.")
+          .orElse(3);
+  private static final Option<Integer> BATCH_BYTES =
+      Option.integer(
+              "batchBytes", 1, "The most bytes in one request, unless one document has more.")
+          .orElse(5_000_000);
+  private static final Option<Integer> CONNECTIONS =
+      Option.integer("connections", 1, "The most tasks that send at once.").orElse(8);
+
+  private enum Way {
+    APPEND,
+    REPLACE,
+    UPSERT
+  }
+
+  @Override
+  public String name() {
+    return "elasticsearch";
+  }
+
+  @Override
+  public boolean hasDefaults() {
+    return false;
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return Stream.concat(
+            ElasticsearchSettings.OPTIONS.stream(),
+            Stream.of(
+                INDEX,
+                MODE,
+                UpsertKey.KEY,
+                UpsertKey.LATEST_BY,
+                OutputOptions.LATEST_ONLY,
+                OutputOptions.SCHEMA_CHANGE,
+                SETTINGS,
+                KEEP,
+                BATCH_BYTES,
+                CONNECTIONS))
+        .toList();
+  }
+
+  @Override
+  public Optional<Output> configure(Settings settings, ConnectorContext context) {
+    WriteMode mode = WriteMode.valueOf(settings.find(MODE).orElse(Way.APPEND).name());
+    // A key gives the documents of a replacement their ids too.
+    UpsertKey upsert =
+        UpsertKey.read(
+            settings,
+            mode == WriteMode.REPLACE && !settings.get(UpsertKey.KEY).isEmpty()
+                ? WriteMode.UPSERT
+                : mode);
+    ElasticsearchSettings access = ElasticsearchSettings.of(settings);
+    if (settings.find(Option.string(INDEX.name(), INDEX.help())).isEmpty()) {
+      settings.refuse(INDEX, "index is missing. Name the index, or take the rows from a graph");
+    }
+    return settings
+        .find(INDEX)
+        .map(
+            index ->
+                new ElasticsearchIndexOutput(
+                    access, index, rules(settings, mode, upsert, false), context));
+  }
+
+  @Override
+  public Optional<Output> configurePart(Settings settings, ConnectorContext context, String title) {
+    if (settings.find(INDEX).isPresent()
+        || settings.find(MODE).orElse(Way.REPLACE) != Way.REPLACE) {
+      settings.refuse(
+          INDEX,
+          "a whole graph replaces the indices that its mappings name. Remove index and mode, or"
+              + " take the rows from one of its datasets");
+    }
+    try {
+      return Optional.of(
+          new ElasticsearchIndexOutput(
+              ElasticsearchSettings.of(settings),
+              checked(title),
+              rules(settings, WriteMode.REPLACE, UpsertKey.read(settings, WriteMode.REPLACE), true),
+              context));
+    } catch (IllegalArgumentException e) {
+      settings.refuse(
+          INDEX,
+          "the mapping's name \"%s\" is no name of an index: %s".formatted(title, e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  private static ElasticsearchIndexOutput.Rules rules(
+      Settings settings, WriteMode mode, UpsertKey upsert, boolean ofGraph) {
+    return new ElasticsearchIndexOutput.Rules(
+        mode,
+        upsert,
+        settings.get(OutputOptions.SCHEMA_CHANGE) == OutputOptions.SchemaChange.ADD,
+        settings.get(SETTINGS),
+        settings.get(KEEP),
+        settings.get(BATCH_BYTES),
+        settings.get(CONNECTIONS),
+        ofGraph);
+  }
+
+  private static String checked(String name) {
+    if (!name.matches("[a-z0-9][a-z0-9_.-]{0,199}")) {
+      throw new IllegalArgumentException(
+          "expected lower-case letters, digits, _, - and ., which start with a letter or a digit");
+    }
+    return name;
+  }
+}

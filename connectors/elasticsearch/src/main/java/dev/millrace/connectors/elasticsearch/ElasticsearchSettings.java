@@ -1,0 +1,99 @@
+package dev.millrace.connectors.elasticsearch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.SecretOptions;
+import dev.millrace.spi.Settings;
+import dev.millrace.support.Secret;
+import dev.millrace.support.text.FailureMessages;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.conf.Configuration;
+
+/** How a config says to reach a cluster. */
+record ElasticsearchSettings(
+    List<String> urls,
+    Optional<String> user,
+    Optional<Secret> password,
+    Optional<Secret> apiKey,
+    Optional<String> certificates) {
+  private static final Option<List<String>> URL =
+      Option.strings("url", "The cluster's URL, or that of each of several nodes.")
+          .map(ElasticsearchSettings::checked)
+          .secret();
+  private static final Option<String> USER =
+      Option.string("user", "The user of basic authentication.");
+  private static final SecretOptions PASSWORD = SecretOptions.of("password", "user's password");
+  private static final SecretOptions API_KEY = SecretOptions.of("apiKey", "encoded API key");
+  private static final Option<String> CA_FILE =
+      Option.string("caFile", "A local file with the certificates to trust, in PEM.")
+          .map(ElasticsearchSettings::read);
+
+  static final List<Option<?>> OPTIONS =
+      Stream.of(List.of(URL, USER, CA_FILE), PASSWORD.all(), API_KEY.all())
+          .<Option<?>>flatMap(List::stream)
+          .toList();
+
+  static ElasticsearchSettings of(Settings settings) {
+    ElasticsearchSettings access =
+        new ElasticsearchSettings(
+            settings.require(URL).orElse(List.of()),
+            settings.find(USER),
+            PASSWORD.find(settings),
+            API_KEY.find(settings),
+            settings.find(CA_FILE));
+    if (access.user().isPresent() != access.password().isPresent()
+        || (access.user().isPresent() && access.apiKey().isPresent())) {
+      settings.refuse(USER, "give user with password, or apiKey alone");
+    }
+    return access;
+  }
+
+  /** A cluster, with today's credentials. */
+  ElasticsearchClient to(List<String> stored, Configuration hadoop) {
+    String header =
+        apiKey
+            .map(key -> "ApiKey " + key.reveal(hadoop).strip())
+            .or(
+                () ->
+                    password.map(
+                        it ->
+                            "Basic "
+                                + Base64.getEncoder()
+                                    .encodeToString(
+                                        (user.orElseThrow() + ":" + it.reveal(hadoop))
+                                            .getBytes(UTF_8))))
+            .orElse("");
+    if (!header.matches("[ -~]*")) {
+      throw new MillraceException("apiKey has a character that no key has. Give its encoded form.");
+    }
+    return new ElasticsearchClient(stored, header, certificates.orElse(""));
+  }
+
+  private static List<String> checked(List<String> urls) {
+    if (urls.isEmpty()
+        || !urls.stream().allMatch(url -> url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?"))) {
+      throw new IllegalArgumentException(
+          "expected a URL such as \"https://search:9200\", with no password in it");
+    }
+    return urls.stream().map(url -> StringUtils.stripEnd(url, "/")).toList();
+  }
+
+  private static String read(String file) {
+    try {
+      return Files.readString(Path.of(file));
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "it cannot be read (%s). Correct the path".formatted(FailureMessages.describe(e)), e);
+    }
+  }
+}

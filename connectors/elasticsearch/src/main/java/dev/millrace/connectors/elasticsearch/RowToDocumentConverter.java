@@ -1,0 +1,172 @@
+package dev.millrace.connectors.elasticsearch;
+
+import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.when;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.output.CommitMarker;
+import dev.millrace.validation.Columns;
+import dev.millrace.writers.UpsertKey;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** Rows as they are staged: each with an id, a version and its JSON, beside its own columns. */
+final class RowToDocumentConverter {
+  static final String ID = "__millrace_id";
+  static final String VERSION = "__millrace_version";
+
+  private static final String HELD_VERSION = "__millrace_held_version";
+  private static final String SOURCE = "__millrace_source";
+
+  /** Above any version that the server would have counted for a document of someone else's. */
+  private static final long FIRST_VERSION = 1L << 40;
+
+  private static final int LONGEST_ID = 512;
+
+  private RowToDocumentConverter() {}
+
+  /**
+   * The rows with the id that their key gives, and the version that latestBy does; both may be
+   * null.
+   */
+  static Dataset<Row> keyed(Dataset<Row> rows, UpsertKey upsert) {
+    Column[] parts = idParts(rows, upsert.keyColumns());
+    Column id =
+        parts.length == 0 ? lit(null) : parts.length == 1 ? parts[0] : to_json(array(parts));
+    return Columns.withTypedNulls(rows)
+        .withColumn(ID, id.cast(DataTypes.StringType))
+        .withColumn(VERSION, version(rows, upsert.latestBy()).cast(DataTypes.LongType));
+  }
+
+  /** The values of some key columns, as an id spells them. */
+  static Column[] idParts(Dataset<Row> rows, Column... columns) {
+    // As text, a time would depend on the zone, in which two may read the same.
+    return Arrays.stream(columns)
+        .map(
+            it ->
+                rows.select(it).schema().fields()[0].dataType() instanceof TimestampType
+                    ? functions.unix_micros(it)
+                    : it)
+        .map(it -> it.cast(DataTypes.StringType))
+        .toArray(Column[]::new);
+  }
+
+  static StructType columns(Dataset<Row> staged) {
+    return staged.drop(ID, VERSION).schema();
+  }
+
+  /** Why an index would refuse or merge some of the staged rows, if it would. */
+  static Optional<String> obstacle(Dataset<Row> staged, UpsertKey upsert) {
+    Map<String, Column> faults = new LinkedHashMap<>();
+    Arrays.stream(upsert.keyColumns())
+        .map(Column::isNull)
+        .reduce(Column::or)
+        .ifPresent(
+            lacking ->
+                faults.put(
+                    "a row's key is null, empty or longer than 512 bytes. Reject such rows with a"
+                        + " rule",
+                    lacking.or(not(functions.octet_length(col(ID)).between(1, LONGEST_ID)))));
+    faults.put(
+        "a row's latestBy is null or negative. Reject such rows with a rule",
+        lit(upsert.latestBy() != null).and(coalesce(col(VERSION).lt(0), lit(true))));
+    for (StructField field : staged.schema().fields()) {
+      if (field.dataType() instanceof DoubleType || field.dataType() instanceof FloatType) {
+        faults.put(
+            "\"%s\" is NaN or infinite in a row. Reject such rows with a rule"
+                .formatted(field.name()),
+            not(functions.abs(Columns.named(field.name())).leq(Double.MAX_VALUE)));
+      }
+    }
+    Column first =
+        coalesce(
+            faults.entrySet().stream()
+                .map(it -> when(it.getValue(), it.getKey()))
+                .toArray(Column[]::new));
+    return staged.select(first.as("why")).where("why is not null").takeAsList(1).stream()
+        .map(row -> row.getString(0))
+        .findFirst()
+        .or(
+            () ->
+                Optional.of(
+                        "several rows have one key, and none is the latest. Set latestBy to a"
+                            + " column that tells them apart, or drop the repeats")
+                    .filter(
+                        it ->
+                            !upsert.key().isEmpty()
+                                && !staged.groupBy(ID).count().where("count > 1").isEmpty()));
+  }
+
+  /**
+   * What {@link ElasticsearchBulkSender} takes. A row with no key is known by its place in the
+   * staged files, which no retry changes.
+   */
+  static Dataset<Row> toSend(Dataset<Row> staged, CommitMarker run) {
+    Map<String, String> options = new HashMap<>(Columns.EXACT_TIMES);
+    options.put("ignoreNullFields", "false");
+    Column place =
+        functions.concat_ws(
+            "-",
+            functions.md5(concat(lit(run.stateId() + run.sequence()), col("_metadata.file_name"))),
+            col("_metadata.row_index"));
+    return staged
+        .select(
+            coalesce(col(ID), place),
+            coalesce(col(VERSION), lit(FIRST_VERSION + run.sequence())),
+            to_json(
+                struct(
+                    Arrays.stream(columns(staged).fieldNames())
+                        .map(Columns::named)
+                        .toArray(Column[]::new)),
+                options))
+        .toDF(ID, VERSION, SOURCE);
+  }
+
+  /**
+   * Adds to what {@link #toSend} gives the deletion of each held document that it lacks. A document
+   * that it has replaces the held one even if its latestBy is lower: a run that has read a
+   * partition whole has seen every version of its rows that still exists.
+   */
+  static Dataset<Row> replacing(Dataset<Row> toSend, Dataset<Row> held) {
+    return toSend
+        .join(held.withColumnRenamed(VERSION, HELD_VERSION), ID, "full_outer")
+        .select(col(ID), functions.greatest(col(VERSION), col(HELD_VERSION)), col(SOURCE));
+  }
+
+  private static Column version(Dataset<Row> rows, @Nullable String latestBy) {
+    if (latestBy == null) {
+      return lit(null);
+    }
+    DataType type = Columns.find(rows.schema(), latestBy).orElseThrow().dataType();
+    if (!Columns.isTime(type) && !type.typeName().matches("byte|short|integer|long")) {
+      throw new MillraceException(
+          "In an index, latestBy must be a whole number or a time, and \"%s\" is %s. Cast it in a transaction."
+              .formatted(latestBy, type.catalogString()));
+    }
+    return Columns.isTime(type)
+        ? functions.unix_micros(Columns.named(latestBy).cast(DataTypes.TimestampType))
+        : Columns.named(latestBy);
+  }
+}

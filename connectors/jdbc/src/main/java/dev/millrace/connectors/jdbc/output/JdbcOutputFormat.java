@@ -1,0 +1,68 @@
+package dev.millrace.connectors.jdbc.output;
+
+import dev.millrace.connectors.jdbc.JdbcSettings;
+import dev.millrace.connectors.jdbc.TableName;
+import dev.millrace.spi.ConnectorContext;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.OutputOptions;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.output.Output;
+import dev.millrace.spi.output.OutputFormat;
+import dev.millrace.spi.output.WriteMode;
+import dev.millrace.writers.UpsertKey;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Writes a table through JDBC. */
+public final class JdbcOutputFormat implements OutputFormat {
+  private static final Option<TableName> TABLE =
+      Option.string("table", "The table, as name or schema.name.").map(TableName::parse);
+  private static final Option<Way> MODE =
+      Option.choice("mode", Way.class, "What happens to the rows that are there.")
+          .orElse(Way.APPEND);
+  private static final Option<Integer> CONNECTIONS =
+      Option.integer("connections", 1, "The most connections that load rows at once.").orElse(8);
+
+  /** The modes that a database has. */
+  private enum Way {
+    APPEND,
+    REPLACE,
+    UPSERT
+  }
+
+  @Override
+  public String name() {
+    return "jdbc";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return Stream.concat(
+            JdbcSettings.OPTIONS.stream(),
+            Stream.of(
+                TABLE,
+                MODE,
+                UpsertKey.KEY,
+                UpsertKey.LATEST_BY,
+                OutputOptions.LATEST_ONLY,
+                OutputOptions.SCHEMA_CHANGE,
+                CONNECTIONS))
+        .toList();
+  }
+
+  @Override
+  public Optional<Output> configure(Settings settings, ConnectorContext context) {
+    JdbcSettings jdbc = new JdbcSettings(settings, context);
+    WriteMode mode = WriteMode.valueOf(settings.get(MODE).name());
+    UpsertKey upsert = UpsertKey.read(settings, mode);
+    JdbcTableOutput.Rules rules =
+        new JdbcTableOutput.Rules(
+            mode,
+            upsert.key(),
+            upsert.latestBy(),
+            settings.get(OutputOptions.SCHEMA_CHANGE) == OutputOptions.SchemaChange.ADD,
+            settings.get(CONNECTIONS));
+    return settings.require(TABLE).map(table -> new JdbcTableOutput(jdbc, table, rules, context));
+  }
+}

@@ -1,0 +1,266 @@
+package dev.millrace.connectors.jdbc.output;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.connectors.jdbc.JdbcConnectionFactory;
+import dev.millrace.connectors.jdbc.JdbcLineageNaming;
+import dev.millrace.connectors.jdbc.JdbcSession;
+import dev.millrace.connectors.jdbc.JdbcSettings;
+import dev.millrace.connectors.jdbc.TableName;
+import dev.millrace.spi.ConnectorContext;
+import dev.millrace.spi.LineageDataset;
+import dev.millrace.spi.output.CommitMarker;
+import dev.millrace.spi.output.OutputTestDouble;
+import dev.millrace.spi.output.ServerOutput;
+import dev.millrace.spi.output.WriteMode;
+import dev.millrace.support.Storage;
+import dev.millrace.validation.Columns;
+import dev.millrace.writers.UpsertKey;
+import java.net.URI;
+import java.net.URL;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One output's table. Rows are loaded into a table beside it, and moved from there in one
+ * transaction with the mark.
+ */
+final class JdbcTableOutput implements ServerOutput {
+  private static final String URL = "url";
+  private static final String TABLE = "table";
+  private static final String OWNER = "owner";
+
+  private final JdbcSettings jdbc;
+  private final Map<String, String> target;
+  private final LineageDataset place;
+  private final Rules rules;
+  private final ConnectorContext context;
+
+  /** What the config says of the rows. */
+  record Rules(
+      WriteMode mode,
+      List<String> key,
+      @Nullable String latestBy,
+      boolean addsColumns,
+      int connections) {}
+
+  private interface Errand<T> {
+    T run(JdbcConnectionFactory database, JdbcSession session, TableName table) throws SQLException;
+  }
+
+  JdbcTableOutput(JdbcSettings jdbc, TableName table, Rules rules, ConnectorContext context) {
+    this.jdbc = jdbc;
+    this.target =
+        Map.of(
+            URL,
+            jdbc.url(),
+            TABLE,
+            table.toString(),
+            OWNER,
+            CommitMarkerTable.writer(context.owner(), table));
+    this.place = JdbcLineageNaming.of(jdbc.url(), table);
+    this.rules = rules;
+    this.context = context;
+  }
+
+  @Override
+  public LineageDataset place() {
+    return place;
+  }
+
+  @Override
+  public Map<String, String> target() {
+    return target;
+  }
+
+  @Override
+  public String describe(Map<String, String> where) {
+    return "table " + where.get(TABLE);
+  }
+
+  @Override
+  public boolean upserts() {
+    return rules.mode() == WriteMode.UPSERT;
+  }
+
+  @Override
+  public WriteMode mode() {
+    return rules.mode();
+  }
+
+  @Override
+  public List<String> replacesBy() {
+    return rules.key();
+  }
+
+  @Override
+  public List<String> latestBy() {
+    return Stream.ofNullable(rules.latestBy()).toList();
+  }
+
+  @Override
+  public OutputTestDouble testDouble() {
+    return new JdbcTestDouble(
+        this,
+        JdbcTestDouble.rulesFor(
+            jdbc.url(), TableName.parse(requireNonNull(target.get(TABLE))), rules));
+  }
+
+  @Override
+  public Dataset<Row> prepare(Dataset<Row> rows) {
+    return new UpsertKey(rules.key(), rules.latestBy())
+        .latest(rows, describe(target))
+        .select(
+            Arrays.stream(rows.schema().fields())
+                .map(JdbcTableOutput::flat)
+                .toArray(Column[]::new));
+  }
+
+  @Override
+  public void check(Dataset<Row> noRows) {
+    lastMarker(target);
+    StructType columns = prepare(noRows).schema();
+    with(
+        target,
+        "check",
+        (database, session, table) -> {
+          new TableSchemaUpdater(session, table, rules).requireReplicable(columns);
+          return table;
+        });
+  }
+
+  @Override
+  public Map<String, String> load(CommitMarker whole, Supplier<Dataset<Row>> rows) {
+    return loadAndRehearse(whole, rows.get(), null);
+  }
+
+  @Override
+  public Map<String, String> loadPartitions(
+      CommitMarker whole, Supplier<Dataset<Row>> rows, Dataset<Row> partitions) {
+    return loadAndRehearse(whole, rows.get(), partitions);
+  }
+
+  private Map<String, String> loadAndRehearse(
+      CommitMarker whole, Dataset<Row> rows, @Nullable Dataset<Row> partitions) {
+    return with(
+        target,
+        "load",
+        (database, session, table) -> {
+          CommitMarkerTable marks = new CommitMarkerTable(session, table, owner(target));
+          Map<String, String> loaded = new HashMap<>(target);
+          loaded.putAll(
+              new StagingTablePreparer(database, marks, rules, context.zone())
+                  .run(whole, rows, partitions));
+          return loaded;
+        });
+  }
+
+  @Override
+  public void unload(Map<String, String> loaded) {
+    with(
+        loaded,
+        "drop the staging table of",
+        (database, session, table) -> {
+          for (String key : StagingTablePreparer.STAGING_TABLES) {
+            if (loaded.containsKey(key)) {
+              StagingTable.drop(session, table.beside(loaded.get(key)));
+            }
+          }
+          return table;
+        });
+  }
+
+  @Override
+  public Optional<CommitMarker> lastMarker(Map<String, String> where) {
+    return with(
+        where,
+        "read the mark of",
+        (database, session, table) -> new CommitMarkerTable(session, table, owner(where)).read());
+  }
+
+  @Override
+  public Optional<CommitMarker> survivingMarker() {
+    return Optional.ofNullable(markersByOwner().get(context.owner()));
+  }
+
+  @Override
+  public Map<String, CommitMarker> markersByOwner() {
+    return with(
+        target,
+        "read the mark of",
+        (database, session, table) ->
+            ValidCommitMarkerFinder.byOwner(
+                session, table, new CommitMarkerTable(session, table, owner(target))));
+  }
+
+  @Override
+  public void publish(
+      Map<String, String> where, CommitMarker whole, Storage storage, List<URI> files) {
+    with(
+        where,
+        "write to",
+        (database, session, table) -> {
+          CommitMarkerTable marks = new CommitMarkerTable(session, table, owner(where));
+          if (files.isEmpty()) {
+            marks.prepare();
+          }
+          if (whole.sequence() == CommitMarker.UNKNOWN_SEQUENCE) {
+            marks.noteReplaced(whole);
+            return whole;
+          }
+          TableReplacementDetector identity = marks.identityOfTable();
+          session.inTransaction(
+              () -> {
+                if (marks.advance(whole, identity) && !files.isEmpty()) {
+                  StagingToTargetStatements.from(where).run(session, whole.rows());
+                }
+              });
+          StagingTable.dropUpTo(session, table, owner(where), whole);
+          return whole;
+        });
+  }
+
+  @Override
+  public void close() {
+    // Each operation has a connection of its own.
+  }
+
+  private <T> T with(Map<String, String> where, String verb, Errand<T> errand) {
+    JdbcConnectionFactory database = jdbc.at(requireNonNull(where.get(URL)));
+    try (JdbcSession session = database.connect()) {
+      return errand.run(database, session, TableName.parse(requireNonNull(where.get(TABLE))));
+    } catch (SQLException e) {
+      throw database.failure(
+          verb + " " + describe(where),
+          String.valueOf(e.getSQLState()).matches("2[23].*")
+              ? "Reject such rows with a rule, or change the table"
+              : "Check the table, and that the user may create tables beside it",
+          e);
+    }
+  }
+
+  private static String owner(Map<String, String> where) {
+    return requireNonNull(where.get(OWNER));
+  }
+
+  private static Column flat(StructField field) {
+    boolean text = Columns.isNested(field.dataType()) || field.dataType() instanceof NullType;
+    return (text
+            ? Columns.asText(Columns.named(field.name()), field.dataType())
+            : Columns.named(field.name()))
+        .as(field.name());
+  }
+}

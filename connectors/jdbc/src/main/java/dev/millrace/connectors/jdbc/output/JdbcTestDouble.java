@@ -1,0 +1,104 @@
+package dev.millrace.connectors.jdbc.output;
+
+import dev.millrace.connectors.jdbc.JdbcSession;
+import dev.millrace.connectors.jdbc.TableName;
+import dev.millrace.spi.output.OutputTestDouble;
+import dev.millrace.spi.output.ServerOutput;
+import dev.millrace.validation.Columns;
+import dev.millrace.writers.UpsertKey;
+import java.sql.JDBCType;
+import java.sql.Types;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** The rules of a table that Millrace has created, for tests that have no database. */
+record JdbcTestDouble(ServerOutput real, JdbcColumnTypeRules columns)
+    implements OutputTestDouble.InMemory {
+  static JdbcColumnTypeRules rulesFor(String url, TableName table, JdbcTableOutput.Rules rules) {
+    JdbcSession.Product product =
+        switch (url.split(":", -1)[1]) {
+          case "postgresql" -> JdbcSession.Product.POSTGRESQL;
+          case "mysql", "mariadb" -> JdbcSession.Product.MYSQL;
+          default -> JdbcSession.Product.OTHER;
+        };
+    return new JdbcColumnTypeRules(product, table, rules);
+  }
+
+  @Override
+  public Dataset<Row> prepare(Dataset<Row> rows) {
+    return real.prepare(rows);
+  }
+
+  @Override
+  public Dataset<Row> load(StructType held, Dataset<Row> staged) {
+    columns.requireModeSupported();
+    StructType table = held.isEmpty() ? staged.schema() : held;
+    columns.requireFit(
+        staged.schema(), Arrays.stream(table.fields()).map(this::created).toList(), List.of());
+    Dataset<Row> rows =
+        staged.select(
+            Arrays.stream(staged.schema().fields())
+                .map(field -> stored(staged, field, Columns.find(table, field.name())))
+                .toArray(Column[]::new));
+    UpsertKey upsert = new UpsertKey(real.replacesBy(), null);
+    if (real.upserts() && (upsert.hasNullKey(rows) || upsert.hasRepeatedKey(rows))) {
+      throw StagingToTargetStatements.doubtfulKey();
+    }
+    return rows;
+  }
+
+  @Override
+  public boolean keepsColumns() {
+    return true;
+  }
+
+  /** A field's values in the type of the table's column, if the table has that column. */
+  private Column stored(Dataset<Row> rows, StructField field, Optional<StructField> held) {
+    Column value = Columns.named(field.name());
+    StructField column = held.orElse(field);
+    String type = columns.typeOf(column);
+    if (column.dataType().equals(field.dataType())) {
+      return value;
+    }
+    Column cast =
+        functions.expr(
+            "try_cast(%s AS %s)".formatted(Columns.quote(field.name()), column.dataType().sql()));
+    if (!rows.where(value.isNotNull().and(cast.isNull())).isEmpty()) {
+      throw columns.refusal(
+          "a value of \"%s\" is out of range for %s. Reject such rows with a rule, or change the table"
+              .formatted(field.name(), type));
+    }
+    return cast.as(field.name());
+  }
+
+  /** The column that Millrace creates for a field, as a driver would describe it. */
+  private JdbcSession.Column created(StructField field) {
+    DataType type = field.dataType();
+    if (type instanceof DecimalType decimal) {
+      return new JdbcSession.Column(
+          field.name(), Types.DECIMAL, "decimal", decimal.precision(), decimal.scale());
+    }
+    JDBCType jdbc =
+        switch (type.catalogString()) {
+          case "tinyint", "smallint", "int", "bigint" -> JDBCType.BIGINT;
+          case "float" -> JDBCType.REAL;
+          case "double" -> JDBCType.DOUBLE;
+          case "boolean" -> JDBCType.BOOLEAN;
+          case "binary" -> JDBCType.BLOB;
+          case "date" -> JDBCType.DATE;
+          case "timestamp", "timestamp_ntz" -> JDBCType.TIMESTAMP;
+          default -> JDBCType.VARCHAR;
+        };
+    return new JdbcSession.Column(
+        field.name(), jdbc.getVendorTypeNumber(), columns.typeOf(field), 0, 0);
+  }
+}

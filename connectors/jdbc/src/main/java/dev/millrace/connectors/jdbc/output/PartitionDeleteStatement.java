@@ -1,0 +1,60 @@
+package dev.millrace.connectors.jdbc.output;
+
+import dev.millrace.connectors.jdbc.JdbcSession;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Writes the statement that deletes each row of some partitions whose key a run does not bring.
+ *
+ * @param table the target, as SQL
+ */
+record PartitionDeleteStatement(JdbcSession session, String table) {
+  /** A subquery with its alias, and the condition that joins it to the target. */
+  private record Join(String subquery, String condition) {}
+
+  /** If the partitions have no columns, the whole table is one partition. */
+  String sql(StagingTableRows rows, List<JdbcSession.Column> key, StagingTableRows partitions)
+      throws SQLException {
+    boolean mysql = session.product() == JdbcSession.Product.MYSQL;
+    Join brought = join("k", rows, key, false);
+    Join read =
+        partitions.columns().isEmpty()
+            ? new Join("(SELECT 1) p", "TRUE")
+            : join("p", partitions, partitions.columns(), mysql);
+    // MariaDB would scan a subquery of EXISTS for each row, but gives a joined one an index.
+    return (mysql
+            ? "DELETE %1$s FROM %1$s JOIN %2$s ON %3$s LEFT JOIN %4$s ON %5$s WHERE k.c0 IS NULL"
+            : "DELETE FROM %s WHERE EXISTS (SELECT 1 FROM %s WHERE %s) AND NOT EXISTS (SELECT 1"
+                + " FROM %s WHERE %s)")
+        .formatted(
+            table, read.subquery(), read.condition(), brought.subquery(), brought.condition());
+  }
+
+  /**
+   * The join with the distinct values of some columns.
+   *
+   * @param byBytes whether to tell values apart that MySQL's collation takes for one, as "A" and
+   *     "a"
+   */
+  private Join join(
+      String alias, StagingTableRows rows, List<JdbcSession.Column> columns, boolean byBytes)
+      throws SQLException {
+    List<String> selected = new ArrayList<>();
+    List<String> conditions = new ArrayList<>();
+    for (JdbcSession.Column column : columns) {
+      String name = session.quote(column.name());
+      for (String form : byBytes ? List.of("%s.%s", "SHA2(%s.%s, 256)") : List.of("%s.%s")) {
+        String label = "c" + selected.size();
+        selected.add(form.formatted("s", name) + " AS " + label);
+        conditions.add(alias + "." + label + " = " + form.formatted(table, name));
+      }
+    }
+    return new Join(
+        "(SELECT DISTINCT %s FROM %s s WHERE %s) %s"
+            .formatted(
+                String.join(", ", selected), rows.table().sql(session), rows.condition(), alias),
+        String.join(" AND ", conditions));
+  }
+}

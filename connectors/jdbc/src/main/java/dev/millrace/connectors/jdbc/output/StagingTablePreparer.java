@@ -1,0 +1,93 @@
+package dev.millrace.connectors.jdbc.output;
+
+import dev.millrace.connectors.jdbc.JdbcConnectionFactory;
+import dev.millrace.connectors.jdbc.JdbcSession;
+import dev.millrace.connectors.jdbc.TableName;
+import dev.millrace.spi.output.CommitMarker;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** What one attempt of a run does in the database before its decision. */
+final class StagingTablePreparer {
+  /** The keys under which the names of the staging tables are stored: of rows, then partitions. */
+  static final List<String> STAGING_TABLES = List.of("landing", "partitionsLanding");
+
+  private final JdbcConnectionFactory database;
+  private final JdbcSession session;
+  private final CommitMarkerTable marks;
+  private final JdbcTableOutput.Rules rules;
+  private final ZoneId zone;
+  private final List<StagingTable> landings = new ArrayList<>();
+
+  StagingTablePreparer(
+      JdbcConnectionFactory database,
+      CommitMarkerTable marks,
+      JdbcTableOutput.Rules rules,
+      ZoneId zone) {
+    this.database = database;
+    this.session = marks.session();
+    this.marks = marks;
+    this.rules = rules;
+    this.zone = zone;
+  }
+
+  /**
+   * Fills the staging tables, tries the transfer, and gives what publishing will need.
+   *
+   * @param partitions those that the run has read whole, if it reads by partitions
+   */
+  Map<String, String> run(CommitMarker whole, Dataset<Row> rows, @Nullable Dataset<Row> partitions)
+      throws SQLException {
+    TableName table = marks.beside();
+    marks.noteIfDropped();
+    List<JdbcSession.Column> columns =
+        new TableSchemaUpdater(session, table, rules).conform(rows.schema());
+    marks.prepare();
+    try {
+      StagingTableRows loaded = load(whole, columns, rows);
+      StagingTableRows read = partitions == null ? null : loadPartitions(whole, loaded, partitions);
+      StagingToTargetStatements transfer =
+          StagingToTargetStatements.of(session, table, loaded, read, rules);
+      transfer.check(session, whole.rows());
+      Map<String, String> stored = new HashMap<>(transfer.stored());
+      for (int i = 0; i < landings.size(); i++) {
+        stored.put(STAGING_TABLES.get(i), landings.get(i).name().name());
+      }
+      return stored;
+    } catch (SQLException | RuntimeException e) {
+      landings.forEach(landing -> landing.dropAfter(session, e));
+      throw e;
+    }
+  }
+
+  private StagingTableRows loadPartitions(
+      CommitMarker whole, StagingTableRows rows, Dataset<Row> partitions) throws SQLException {
+    List<JdbcSession.Column> columns =
+        Arrays.stream(partitions.columns())
+            .map(name -> StagingToTargetStatements.named(rows.columns(), List.of(name)).get(0))
+            .toList();
+    // No key is null, so no row lies in a partition that has a null.
+    return columns.isEmpty()
+        ? new StagingTableRows(rows.table(), columns, List.of())
+        : load(whole, columns, partitions.na().drop());
+  }
+
+  private StagingTableRows load(
+      CommitMarker whole, List<JdbcSession.Column> columns, Dataset<Row> rows) throws SQLException {
+    StagingTable landing = StagingTable.of(session, marks.beside(), marks.owner(), whole);
+    landings.add(landing);
+    landing.create(session, columns);
+    List<Long> attempts =
+        new StagingTableLoader(database, landing.name(), columns, zone)
+            .load(rows.coalesce(rules.connections()));
+    return new StagingTableRows(landing.makeDurable(session), columns, attempts);
+  }
+}

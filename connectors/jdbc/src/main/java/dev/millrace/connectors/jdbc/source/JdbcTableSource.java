@@ -1,0 +1,222 @@
+package dev.millrace.connectors.jdbc.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static org.apache.spark.sql.functions.col;
+
+import dev.millrace.MillraceException;
+import dev.millrace.connectors.jdbc.JdbcSession;
+import dev.millrace.spi.ConnectorServices;
+import dev.millrace.spi.LineageDataset;
+import dev.millrace.spi.source.IncrementalReader;
+import dev.millrace.spi.source.PlanContext;
+import dev.millrace.spi.source.PreviewInputSample;
+import dev.millrace.spi.source.ReadContext;
+import dev.millrace.spi.source.Source;
+import dev.millrace.spi.source.SourceConnection;
+import dev.millrace.spi.source.SourceInput;
+import dev.millrace.spi.source.SourceRowLocations;
+import dev.millrace.spi.source.SourceScan;
+import dev.millrace.support.Storage;
+import dev.millrace.support.spark.SchemaConformer;
+import dev.millrace.support.text.MessageFormatter;
+import dev.millrace.validation.ColumnNameMatcher;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.TextStyle;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source's table or query.
+ *
+ * @param declared null if the source has the table's own columns
+ */
+record JdbcTableSource(
+    String name,
+    JdbcSourceQuery selection,
+    Optional<IncrementalColumn> rising,
+    JdbcReadPartitioning division,
+    @Nullable StructType declared,
+    int fetchSize,
+    ZoneId zone)
+    implements Source, SourceConnection {
+  @Override
+  public ReadMode readMode() {
+    return rising.isPresent() ? ReadMode.NEW_ROWS : ReadMode.WHOLE;
+  }
+
+  @Override
+  public LineageDataset place(Storage storage) {
+    return selection.place();
+  }
+
+  @Override
+  public boolean mayRead(LineageDataset other, Storage storage, Map<String, String> variables) {
+    return Source.super.mayRead(other, storage, variables) || selection.names(other);
+  }
+
+  @Override
+  public String describe() {
+    return selection.describe();
+  }
+
+  @Override
+  public Optional<String> incrementalKey() {
+    return Optional.of("incrementalColumn");
+  }
+
+  @Override
+  public SourceConnection connect(ConnectorServices runtime) {
+    return this;
+  }
+
+  @Override
+  public Optional<IncrementalReader> incremental() {
+    return rising.map(column -> new IncrementalTableReader(name, column));
+  }
+
+  @Override
+  public SourceInput all(PlanContext context) {
+    return JdbcIncrementalValueRange.ALL.asInput();
+  }
+
+  @Override
+  public PreviewInputSample sample(PreviewInputSample.Request request, PlanContext context) {
+    Optional<SourceInput> waiting =
+        incremental()
+            .map(it -> it.findNew(context).take(Optional.empty()).input())
+            .filter(SourceInput::hasRows);
+    return new PreviewInputSample(waiting.orElse(all(context)), "", true, List.of());
+  }
+
+  @Override
+  public SourceScan read(SourceInput input, ReadContext context) {
+    JdbcIncrementalValueRange span = input.value().as(JdbcIncrementalValueRange.class);
+    SourceRowLocations origin = SourceRowLocations.inTable(describe());
+    return selection.with(
+        context.variables(),
+        rows -> {
+          FromClause all =
+              rising.isPresent() ? rising.get().within(rows, span) : new FromClause(rows.from());
+          List<FromClause> parts =
+              division.of(rows, all, context.spark().sparkContext().defaultParallelism());
+          if (parts.size() == 1 || rows.session().product() != JdbcSession.Product.POSTGRESQL) {
+            return new SourceScan(frame(context, rows, parts, null), origin);
+          }
+          // A row that is changed meanwhile could otherwise be in two parts, or in none.
+          JdbcSession holder = rows.database().connect();
+          try {
+            return new SourceScan(
+                frame(context, rows, parts, holder.shareSnapshot()),
+                origin,
+                SourceScan.Details.releasing(() -> JdbcQueryPartitionReader.close(holder)));
+          } catch (SQLException | RuntimeException e) {
+            JdbcQueryPartitionReader.close(holder);
+            throw e;
+          }
+        });
+  }
+
+  private Dataset<Row> frame(
+      ReadContext context,
+      JdbcSourceQuery.Rows rows,
+      List<FromClause> parts,
+      @Nullable String snapshot) {
+    List<String> names = rows.columns().stream().map(JdbcSession.Column::name).toList();
+    if (names.stream().map(it -> it.toLowerCase(Locale.ROOT)).distinct().count() < names.size()) {
+      throw new MillraceException(
+          "Cannot read %s: two of its columns have the same name. Rename one with AS in a query."
+              .formatted(describe()));
+    }
+    int[] bound =
+        declared == null
+            ? IntStream.range(0, names.size()).toArray()
+            : new ColumnNameMatcher(names).bind(List.of(declared.fieldNames()));
+    StructType fetched = new StructType();
+    StructType natural = new StructType();
+    List<ResultSetColumnReader> kinds = new ArrayList<>();
+    for (int i = 0; i < bound.length; i++) {
+      if (bound[i] < 0) {
+        throw new MillraceException(
+            "Cannot read %s: it has no column \"%s\", but %s. Correct schema."
+                .formatted(
+                    describe(),
+                    requireNonNull(declared).fieldNames()[i],
+                    MessageFormatter.some(names)));
+      }
+      JdbcSession.Column column = rows.columns().get(bound[i]);
+      ResultSetColumnReader kind =
+          kindOf(
+              context,
+              rows.session(),
+              column,
+              declared == null ? null : declared.fields()[i].dataType());
+      kinds.add(kind);
+      fetched = fetched.add(column.name(), kind.fetched(column));
+      natural = natural.add(column.name(), kind.natural(column));
+    }
+    return new SchemaConformer(fetched, requireNonNullElse(declared, natural), TextStyle.in(zone))
+        .applyToTable(
+            new JdbcQueryPartitionReader(
+                    rows.database(),
+                    describe(),
+                    fetched,
+                    List.of(requireNonNullElse(declared, natural).fieldNames()),
+                    kinds,
+                    fetchSize,
+                    snapshot)
+                .rows(context.spark(), parts),
+            col(Columns.PROBLEMS),
+            describe());
+  }
+
+  /** What a schema wants as text is taken as the database writes it, so that any value fits. */
+  private ResultSetColumnReader kindOf(
+      ReadContext context,
+      JdbcSession session,
+      JdbcSession.Column column,
+      @Nullable DataType wanted) {
+    ResultSetColumnReader kind = ResultSetColumnReader.of(session.product(), column);
+    if (kind == ResultSetColumnReader.LOCAL_TIME && wanted instanceof TimestampType) {
+      return ResultSetColumnReader.LOCAL_TEXT;
+    }
+    if (kind == ResultSetColumnReader.TINY) {
+      return wanted instanceof BooleanType || (wanted == null && wasBoolean(column.name(), context))
+          ? ResultSetColumnReader.FLAG
+          : kind;
+    }
+    if (kind == ResultSetColumnReader.FLAG
+        && (wanted instanceof NumericType || wanted instanceof StringType)) {
+      return ResultSetColumnReader.TINY;
+    }
+    return wanted instanceof StringType ? kind.asText() : kind;
+  }
+
+  /** Whether earlier runs have delivered a tinyint(1) as a boolean. */
+  private static boolean wasBoolean(String column, ReadContext context) {
+    // Format 1 has no schemas of tables, and its runs delivered each such column as a boolean.
+    return context
+        .earlierColumns()
+        .map(
+            schema ->
+                Columns.find(schema, column)
+                    .filter(it -> it.dataType() instanceof BooleanType)
+                    .isPresent())
+        .orElse(context.wasRead());
+  }
+}

@@ -1,0 +1,47 @@
+package dev.millrace.connectors.kafka.output;
+
+import dev.millrace.connectors.kafka.KafkaSettings;
+import dev.millrace.spi.ConnectorContext;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.output.Output;
+import dev.millrace.spi.output.OutputFormat;
+import dev.millrace.support.spark.OptionalLibraries;
+import java.util.List;
+import java.util.Optional;
+
+/** Writes a Kafka topic. It loads no class of Kafka's until the connector is known to be there. */
+public final class KafkaOutputFormat implements OutputFormat {
+  static final Option<Integer> PARTITIONS =
+      Option.integer(
+          "partitions", 1, "Creates the topic with this many partitions if it is missing.");
+  static final Option<String> MARKS_TOPIC =
+      Option.string("marksTopic", "The compacted topic that records what was sent.")
+          .map(KafkaSettings::topicName);
+
+  @Override
+  public String name() {
+    return "kafka";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(
+        KafkaSettings.TOPIC,
+        KafkaSettings.KAFKA,
+        RowToKafkaMessageEncoding.VALUE_FORMAT,
+        RowToKafkaMessageEncoding.KEY_COLUMN,
+        KafkaSettings.AVRO_SCHEMA,
+        PARTITIONS,
+        MARKS_TOPIC);
+  }
+
+  @Override
+  public Optional<Output> configure(Settings settings, ConnectorContext context) {
+    KafkaSettings kafka = new KafkaSettings(settings, context);
+    RowToKafkaMessageEncoding encoding = new RowToKafkaMessageEncoding(settings, kafka);
+    return OptionalLibraries.requireKafka(settings, KafkaSettings.TOPIC)
+        ? Optional.of(new TopicOutput(settings, kafka, encoding, context))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,5 @@
+/** Writes a Kafka topic. */
+@NullMarked
+package dev.millrace.connectors.kafka.output;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reads a Kafka topic. */
+@NullMarked
+package dev.millrace.connectors.kafka.source;
+
+import org.jspecify.annotations.NullMarked;

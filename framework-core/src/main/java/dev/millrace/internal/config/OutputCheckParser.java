@@ -1,0 +1,40 @@
+package dev.millrace.internal.config;
+
+import com.typesafe.config.ConfigValue;
+import dev.millrace.spi.Option;
+import dev.millrace.support.text.NameSuggestions;
+import dev.millrace.validation.OutputCheck;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads an output's {@code checks}. */
+final class OutputCheckParser {
+  private static final Option<ConfigValue> CHECKS =
+      Option.of(
+          "checks",
+          "list",
+          "What the rows of a run must pass before they are published.",
+          value -> value);
+
+  private OutputCheckParser() {}
+
+  static List<OutputCheck> read(StrictConfigBlock output, WorkflowParseContext scope) {
+    List<OutputCheck> checks = new ArrayList<>();
+    for (List<String> call :
+        output.find(CHECKS.map(ValidationRuleListParser::group)).orElse(List.of())) {
+      try {
+        OutputCheck check = OutputCheck.parse(String.join(", ", call), NameSuggestions::suggest);
+        if (check.dataset().isPresent() && scope.mode() == RunMode.STREAM) {
+          output.refuse(
+              CHECKS,
+              "a stream has no references. Join the lookup in a transaction, and check notNull");
+        }
+        check.dataset().ifPresent(name -> scope.datasets().require(output, CHECKS, name));
+        checks.add(check);
+      } catch (IllegalArgumentException e) {
+        output.refuse(CHECKS, "checks: " + e.getMessage());
+      }
+    }
+    return checks;
+  }
+}

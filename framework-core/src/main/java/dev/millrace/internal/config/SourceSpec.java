@@ -1,0 +1,200 @@
+package dev.millrace.internal.config;
+
+import com.typesafe.config.ConfigObject;
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Format;
+import dev.millrace.spi.HadoopLoginConfigReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.spi.source.Source;
+import dev.millrace.spi.source.SourceFormat;
+import dev.millrace.support.HadoopLogin;
+import dev.millrace.validation.AvroSchemaConverter;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.SparkSqlParsing;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * One source of a workflow.
+ *
+ * @param schema the declared columns, if any
+ * @param added the columns of {@code addColumns}
+ */
+public record SourceSpec(
+    String name,
+    Source source,
+    Optional<Duration> expectNewWithin,
+    Optional<StructType> schema,
+    StructType added,
+    ValidationConfig validation,
+    CacheAndRepartition shape) {
+  /** The column with a row's file. */
+  public static final String FILE_COLUMN = "_file";
+
+  private static final StructType OF_FILES =
+      new StructType().add(FILE_COLUMN, DataTypes.StringType).add("_line", DataTypes.LongType);
+  private static final Option<StructType> SCHEMA = FileReader.SCHEMA.map(SourceSpec::schema);
+  private static final Option<List<String>> ADD_COLUMNS =
+      Option.strings("addColumns", "Columns that say where each row came from, such as _file.");
+  private static final Option<Duration> EXPECT_NEW_WITHIN =
+      Option.duration("expectNewWithin", "Fails a run when nothing has come for this long.");
+  private static final Option<Boolean> IMPLIED_INCREMENTAL =
+      Option.bool(
+          "incremental",
+          "Whether a run reads only new rows. Only a jdbc source can, and its incrementalColumn"
+              + " implies it.");
+  private static final Option<ConfigObject> SPARK_OPTIONS =
+      StrictConfigBlock.option("options", "Options in the spelling of Spark's reader.");
+
+  static Optional<SourceSpec> read(
+      String name, StrictConfigBlock block, FormatRegistry formats, WorkflowParseContext scope) {
+    Optional<StructType> schema = block.find(SCHEMA);
+    Optional<Format> format = formats.of(block);
+    StructType addable =
+        format.orElse(null) instanceof SourceFormat connector ? connector.addable() : OF_FILES;
+    StructType added =
+        addable.isEmpty()
+            ? addable
+            : block.find(ADD_COLUMNS.map(names -> added(names, addable))).orElse(new StructType());
+    StructType all = schema.map(own -> Columns.concat(own, added)).orElse(null);
+    ValidationConfig validation =
+        ValidationConfig.read(block, all, ColumnMaskConfig.read(block, all), scope);
+    CacheAndRepartition shape = CacheAndRepartition.read(block);
+    if (FormatRegistry.isUnknownKind(block, format)) {
+      return Optional.empty();
+    }
+    Optional<Duration> within = block.find(EXPECT_NEW_WITHIN);
+    Optional<Source> source;
+    if (format.orElse(null) instanceof SourceFormat connector) {
+      source =
+          connector.configure(
+              block, schema.orElse(null), added, scope.site(name, connector, block));
+      if (!connector.options().contains(SourceFormat.INCREMENTAL)) {
+        requireImpliedReadMode(block, source);
+      }
+    } else {
+      ZoneId zone = scope.app().timeZone();
+      FileSelectionConfig files = FileSelectionConfig.read(block, scope);
+      Optional<HadoopLogin> login = HadoopLoginConfigReader.find(block);
+      source =
+          format
+              .map(FileReader.class::cast)
+              .map(it -> it.configure(settings(block, it), schema.orElse(null), zone))
+              .map(
+                  reading ->
+                      new FileSourceConfig(
+                          files,
+                          validation.masks().guard(block, reading),
+                          login,
+                          schema,
+                          added,
+                          zone))
+              .map(FileSourceAndOutputFactory.find()::source);
+    }
+    if (within.isPresent()
+        && source.filter(it -> it.readMode() == Source.ReadMode.WHOLE).isPresent()) {
+      block.refuse(EXPECT_NEW_WITHIN, "expectNewWithin needs an incremental source. Remove it");
+    }
+    block.finish();
+    return source.map(it -> new SourceSpec(name, it, within, schema, added, validation, shape));
+  }
+
+  /** Whether a run reads less than all of it. */
+  public boolean isIncremental() {
+    return source.readMode() != Source.ReadMode.WHOLE;
+  }
+
+  public boolean readsByPartitions() {
+    return source.readMode() == Source.ReadMode.CHANGED_PARTITIONS;
+  }
+
+  /** Whether a dataset is one of its own, or one of its parts'. */
+  public boolean gives(String dataset) {
+    return DatasetNameRegistry.isOf(name, dataset)
+        || source.parts().stream()
+            .anyMatch(part -> DatasetNameRegistry.isOf(name + "_" + part.name(), dataset));
+  }
+
+  /** One of those as a source. Rules, masks and shape are for the source itself. */
+  SourceSpec of(Source.Part part) {
+    return new SourceSpec(
+        name + "_" + part.name(),
+        part.source(),
+        Optional.empty(),
+        Optional.empty(),
+        new StructType(),
+        new ValidationConfig(
+            List.of(),
+            validation.maxRejected(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            ColumnMaskConfig.NONE),
+        CacheAndRepartition.AS_IT_COMES);
+  }
+
+  /** For a format whose own keys say whether it is incremental. */
+  private static void requireImpliedReadMode(StrictConfigBlock block, Optional<Source> source) {
+    Optional<Boolean> asked = block.find(IMPLIED_INCREMENTAL);
+    source.ifPresent(
+        it -> {
+          boolean incremental = it.readMode() != Source.ReadMode.WHOLE;
+          if (asked.orElse(incremental) != incremental) {
+            block.refuse(
+                IMPLIED_INCREMENTAL,
+                incremental
+                    ? it.incrementalKey().orElse("this format")
+                        + " needs incremental = true. Remove one of the two"
+                    : "a table is read whole, unless it is a jdbc source with an incrementalColumn."
+                        + " Remove incremental, or select rows with where");
+          }
+        });
+  }
+
+  private static Settings settings(StrictConfigBlock block, FileReader format) {
+    return format.sparkSpellings().isEmpty()
+        ? block
+        : new SparkOptionAliases(block, block.child(SPARK_OPTIONS), format.sparkSpellings());
+  }
+
+  private static StructType schema(List<String> parts) {
+    String text = String.join(",", parts);
+    StructType schema =
+        AvroSchemaConverter.isMeant(text)
+            ? AvroSchemaConverter.of(text)
+            : SparkSqlParsing.schema(text);
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (StructField field : schema.fields()) {
+      if (!names.add(field.name())) {
+        throw new IllegalArgumentException("the column \"" + field.name() + "\" is declared twice");
+      }
+      if (!field.nullable() || field.dataType().catalogString().matches(".*\\b(var)?char\\(.*")) {
+        throw new IllegalArgumentException(
+            "\"%s\" has a constraint in its type. Declare a plain type, and use the rules notNull and maxLength"
+                .formatted(field.name()));
+      }
+    }
+    return schema;
+  }
+
+  private static StructType added(List<String> names, StructType addable) {
+    Supplier<IllegalArgumentException> unknown =
+        () ->
+            new IllegalArgumentException(
+                "expected any of " + String.join(", ", addable.fieldNames()));
+    return new StructType(
+        names.stream()
+            .map(name -> Columns.find(addable, name).orElseThrow(unknown))
+            .distinct()
+            .toArray(StructField[]::new));
+  }
+}

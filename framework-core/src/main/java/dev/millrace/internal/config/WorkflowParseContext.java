@@ -1,0 +1,37 @@
+package dev.millrace.internal.config;
+
+import dev.millrace.spi.ConnectorContext;
+import dev.millrace.spi.Format;
+import dev.millrace.spi.Option;
+import java.util.Map;
+
+/**
+ * What the entries of one workflow share while they are read.
+ *
+ * @param variables with stand-ins for the run's own
+ */
+record WorkflowParseContext(
+    String workflow,
+    RunMode mode,
+    ScheduleConfig timing,
+    AppConfig app,
+    Map<String, String> variables,
+    PerEnvironmentPathReader locations,
+    DatasetNameRegistry datasets) {
+  /** Where a source or an output of this format stands. */
+  ConnectorContext site(String name, Format format, StrictConfigBlock block) {
+    return new ConnectorContext(
+        String.join(".", app.persistSchema(), workflow, name),
+        app.timeZone(),
+        app.formatConf().getOrDefault(format.name(), Map.of()),
+        app.hadoopConf(),
+        help -> locations.resolve(block, PerEnvironmentPathReader.option(help)));
+  }
+
+  /** Records a problem if the block has a key that only a stream reads, and this is none. */
+  void requireStreamFor(StrictConfigBlock block, Option<?> option) {
+    if (mode != RunMode.STREAM && block.has(option)) {
+      block.refuse(option, option.name() + " needs runMode = STREAM. Set that, or remove this");
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package dev.millrace.internal.driver;
+
+import dev.millrace.RunListener;
+import dev.millrace.WaitExpiredException;
+import dev.millrace.internal.run.LoadedWorkflow;
+import dev.millrace.internal.run.PlannedReruns;
+import dev.millrace.internal.run.StopSignal;
+import dev.millrace.internal.state.OperatorRequests;
+import dev.millrace.internal.state.StateStore;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.support.Time;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs workflows on one thread, in dependency order, so that no two runs ever overlap. */
+public final class WorkflowDriver {
+  private final Setting setting;
+  private final Time time;
+  private final List<WorkflowScheduler> schedulers;
+
+  /**
+   * What all of a driver's workflows share.
+   *
+   * @param owner names this driver to others
+   * @param once whether to run once, whatever the schedules say
+   * @param time the time of that one run, if it is not the present
+   * @param maxWait how long to wait for a lease or an upstream, if not for ever
+   */
+  public record Setting(
+      StateStore store,
+      String owner,
+      RunListener listener,
+      StopSignal stopSignal,
+      boolean once,
+      Optional<Instant> time,
+      Optional<Duration> maxWait,
+      ReplayPlanning replays) {}
+
+  /** Works out the runs of a replay that an operator has asked the driver for. */
+  @FunctionalInterface
+  public interface ReplayPlanning {
+    PlannedReruns of(
+        LoadedWorkflow workflow, WorkflowState state, OperatorRequests.Request request);
+  }
+
+  /** Each workflow comes after those that it depends on. */
+  public WorkflowDriver(List<LoadedWorkflow> workflows, Setting setting, Time time) {
+    this.setting = setting;
+    this.time = time;
+    this.schedulers =
+        workflows.stream().map(workflow -> new WorkflowScheduler(workflow, setting)).toList();
+  }
+
+  /**
+   * Returns when every workflow has had its one run, when a stream gives up, or when the driver is
+   * told to stop.
+   */
+  public void run() {
+    List<String> stuck = new ArrayList<>();
+    while (!setting.stopSignal().isRequested()) {
+      Instant wake = Instant.MAX;
+      for (WorkflowScheduler scheduler : schedulers) {
+        if (!scheduler.isFinished() && !setting.stopSignal().isRequested()) {
+          Instant next = turn(scheduler, stuck);
+          wake = scheduler.isFinished() ? wake : Collections.min(List.of(wake, next));
+        }
+      }
+      if (schedulers.stream().allMatch(WorkflowScheduler::isFinished)
+          || schedulers.stream().anyMatch(WorkflowScheduler::hasGivenUp)) {
+        break;
+      }
+      Instant now = time.now();
+      if (wake.isAfter(now)) {
+        // The pause is bounded so that an order, a suspended machine, or a clock that is set, waits
+        // little.
+        time.pause(
+            Duration.between(
+                now, Collections.min(List.of(wake, now.plus(setting.store().longestSilence())))),
+            setting.store().changes());
+      }
+    }
+    if (!stuck.isEmpty()) {
+      throw new WaitExpiredException(String.join("\n", stuck));
+    }
+  }
+
+  /**
+   * A one-time workflow goes after its one-time upstreams in this driver, and never outwaits them.
+   */
+  private Instant turn(WorkflowScheduler scheduler, List<String> stuck) {
+    List<WorkflowScheduler> upstreams =
+        schedulers.stream()
+            .filter(other -> scheduler.runsOnce() && other.runsOnce() && scheduler.dependsOn(other))
+            .toList();
+    if (!upstreams.stream().allMatch(WorkflowScheduler::isFinished)) {
+      return Instant.MAX;
+    }
+    Optional<WorkflowScheduler> failed =
+        upstreams.stream().filter(WorkflowScheduler::hasFailed).findFirst();
+    if (failed.isPresent()) {
+      scheduler.failBecauseOf(failed.get());
+      return Instant.MAX;
+    }
+    Instant next = scheduler.step();
+    if (upstreams.stream().anyMatch(upstream -> scheduler.waitsFor().contains(upstream.name()))) {
+      stuck.add(
+          "Workflow \"%s\" did not run: it waits for %s."
+              .formatted(scheduler.name(), scheduler.waitingReason()));
+      scheduler.finish();
+    }
+    return next;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.millrace.internal.files;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.millrace.internal.config.FileSelectionConfig;
+import dev.millrace.spi.source.BackfillOriginalRunInput;
+import dev.millrace.support.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds again the files that an earlier run read, and reports those that are missing. */
+record BackfillFileFinder(FileSourcePathAndPosition ledger, BackfillOriginalRunInput run) {
+  /** The same bytes; or new ones that no run has read, because they were skipped for this. */
+  InputFileSet files() {
+    NewFileTracker source = ledger.files();
+    InputFileSet read = InputFileSet.of(run.input());
+    boolean moved = !ledger.position().location().equals(run.location());
+    InputFileSet same =
+        ledger
+            .moves()
+            .locate(
+                moved && !source.changedSince(read).isEmpty()
+                    ? new InputFileSet(ledger.path().base().toUri(), read.files())
+                    : read);
+    List<FileEntry> files = new ArrayList<>();
+    for (FileEntry file : same.files()) {
+      Predicate<FileEntry> isThere = it -> source.changedSince(same.with(List.of(it))).isEmpty();
+      String name = Storage.display(same.path(file));
+      Optional<FileEntry> found = Optional.of(file).filter(isThere);
+      if (found.isEmpty() && source.selection().onChange() == FileSelectionConfig.OnChange.FAIL) {
+        found =
+            ledger
+                .entry(file.name())
+                .filter(it -> it.run() == 0)
+                .map(it -> ledger.moves().locate(same.with(List.of(it.file()))).files().get(0))
+                .filter(isThere);
+        found.ifPresent(
+            it -> run.notes().accept(name + " was delivered again, and its new content is read"));
+      }
+      if (ledger
+          .entry(file.name())
+          .filter(it -> it.run() <= run.id() || !Objects.equals(it.file().hash(), file.hash()))
+          .isEmpty()) {
+        run.missing().accept(name + " has been read again by a later run, or is going to be");
+      }
+      found.ifPresentOrElse(
+          files::add,
+          () ->
+              run.missing()
+                  .accept(
+                      name
+                          + " is gone or has changed; to take new content in its place, first use"
+                          + " \"millrace state skip\""));
+    }
+    return same.with(files);
+  }
+
+  /** The files that the run's partitions have today. */
+  InputFileSet partitions() {
+    NewFileTracker source = ledger.files();
+    InputFileSet all = source.whole(ledger.path());
+    Set<String> names = all.files().stream().map(FileEntry::name).collect(toSet());
+    List<Map<String, String>> partitions = run.partitions();
+    Predicate<FileEntry> isRead =
+        file ->
+            partitions.isEmpty() || partitions.contains(file.partition(partitions.get(0).keySet()));
+    // A later run may have read the partition with more files or fewer, and that then counts.
+    Stream.concat(
+            InputFileSet.of(run.input()).files().stream()
+                .filter(file -> ledger.entry(file.name()).isEmpty()),
+            source.entries(ledger.position()).stream().map(Ledger.Entry::file))
+        .filter(file -> !names.contains(file.name()) && !file.equals(file.removed()))
+        .filter(isRead)
+        .filter(
+            file -> source.isGone(all, file) && ledger.moves().newName(file.name(), all).isEmpty())
+        .findFirst()
+        .ifPresent(
+            file ->
+                run.missing()
+                    .accept(
+                        Storage.display(all.path(file))
+                            + " is gone; if a workflow upstream has replaced it, first run this"
+                            + " one"));
+    return all.with(all.files().stream().filter(isRead).toList());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.output.StagedOutput;
+import dev.millrace.support.text.FailureMessages;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out a decision in every output, and checks whose commit markers are there. */
+record DecidedRunPublisher(WorkflowOutputs outputs) {
+  private static final Logger LOG = LoggerFactory.getLogger(DecidedRunPublisher.class);
+
+  /** A state from a backup may show as unfinished a run that was completed long ago. */
+  void requireKnown(RunPlan plan, WorkflowState state) {
+    for (WorkflowOutputs.Destination destination : outputs.destinations(plan.targets())) {
+      try {
+        outputs.requireKnown(destination, state);
+      } catch (RepairNeededException e) {
+        throw e;
+      } catch (MillraceException e) {
+        // That output will refuse later, and must not keep the others from being published.
+        LOG.warn("Could not read the commit marker of {}", destination.name(), e);
+      }
+    }
+  }
+
+  /** One output that refuses does not keep the others from being published. */
+  void publish(RunPlan plan, RunDecision decision) {
+    Map<String, Exception> refusals = new LinkedHashMap<>();
+    for (StagedOutput staged : decision.outputs()) {
+      try {
+        outputs.committerOf(staged).commit(staged.value());
+      } catch (IOException e) {
+        refusals.put(
+            refusal(
+                plan,
+                staged.name(),
+                " to %s (%s)."
+                    .formatted(
+                        outputs.committerOf(staged).describe(staged.value()),
+                        FailureMessages.describe(e))),
+            e);
+      } catch (RuntimeException e) {
+        refusals.put(refusal(plan, staged.name(), ". " + FailureMessages.messageOf(e)), e);
+      }
+    }
+    if (!refusals.isEmpty()) {
+      throw new RunExecutor.Failed(
+          decision.report().withoutOutputs(name -> true),
+          String.join("\n", refusals.keySet()),
+          refusals.values().iterator().next());
+    }
+  }
+
+  private static String refusal(RunPlan plan, String output, String why) {
+    return "Run %s is decided, but \"%s\" cannot be published%s Fix that and run again, or use \"millrace state divert %2$s\". Nothing new is read until then."
+        .formatted(plan.id(), output, why);
+  }
+}

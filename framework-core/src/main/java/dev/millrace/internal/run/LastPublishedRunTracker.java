@@ -1,0 +1,99 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
+import dev.millrace.internal.state.OutputState;
+import dev.millrace.internal.state.WorkflowState;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the state's record of each output in step with the runs. */
+final class LastPublishedRunTracker {
+  private static final Logger LOG = LoggerFactory.getLogger(LastPublishedRunTracker.class);
+
+  private LastPublishedRunTracker() {}
+
+  /** The state with which a plan starts. It refuses a plan that an output cannot take. */
+  static WorkflowState admitting(LoadedWorkflow workflow, WorkflowState state, RunPlan plan) {
+    Map<String, OutputState> outputs = new TreeMap<>();
+    for (OutputTarget target : OutputTarget.all(workflow, plan.targets())) {
+      if (!plan.skips(target.name())) {
+        outputs.put(target.name(), new LostOrDuplicateOutputGuard(target, state).admit(plan));
+      }
+    }
+    return state.withOutputs(outputs);
+  }
+
+  /** Refuses to finish an interrupted run if a target has lost earlier runs in the meantime. */
+  static void requireNoNewGap(LoadedWorkflow workflow, WorkflowState state, RunPlan plan) {
+    forReachable(
+        OutputTarget.all(workflow, plan.targets()),
+        target -> {
+          if (!plan.skips(target.name()) && state.output(target.name()).gap() == null) {
+            new LostOrDuplicateOutputGuard(target, state).requireNoGap();
+          }
+        });
+  }
+
+  /** The state after a look at the outputs when there is nothing to run. It refuses a gap. */
+  static WorkflowState whenIdle(LoadedWorkflow workflow, WorkflowState state) {
+    Map<String, OutputState> adopted = new TreeMap<>();
+    forReachable(
+        targetsOfNextRun(workflow, state),
+        target -> {
+          LostOrDuplicateOutputGuard guard = new LostOrDuplicateOutputGuard(target, state);
+          guard.requireNoGap();
+          if (state.output(target.name()).target().isEmpty()) {
+            adopted.put(target.name(), guard.withoutGap());
+          }
+        });
+    return state.withOutputs(adopted);
+  }
+
+  /** The state once the decided run is published. */
+  static WorkflowState published(
+      LoadedWorkflow workflow, WorkflowState state, RunPlan plan, RunDecision decision) {
+    Map<String, OutputState> outputs = new TreeMap<>();
+    for (String name : decision.published()) {
+      OutputState before = state.output(name);
+      if (!before.target().isEmpty()) {
+        outputs.put(
+            name,
+            before.at(
+                before.target(),
+                state.committed().sequence(),
+                plan.readsNewInput()
+                    ? LostOrDuplicateOutputGuard.wholeSources(workflow.config())
+                    : before.wholeSources()));
+      }
+    }
+    return state.withOutputs(outputs);
+  }
+
+  /** None if a catalog cannot say where a table lies. That fails only a run which writes. */
+  private static List<OutputTarget> targetsOfNextRun(LoadedWorkflow workflow, WorkflowState state) {
+    try {
+      return OutputTarget.ofNextRun(workflow, state);
+    } catch (MillraceException e) {
+      LOG.warn("Could not find the outputs of workflow {}", workflow.name(), e);
+      return List.of();
+    }
+  }
+
+  /** A target that cannot be reached fails the run that writes to it, and nothing else. */
+  private static void forReachable(List<OutputTarget> targets, Consumer<OutputTarget> check) {
+    for (OutputTarget target : targets) {
+      try {
+        check.accept(target);
+      } catch (RepairNeededException e) {
+        throw e;
+      } catch (MillraceException e) {
+        LOG.warn("Could not read the commit marker of output {}", target.name(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,335 @@
+package dev.millrace.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.MillraceException;
+import dev.millrace.RepairNeededException;
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.TaskHookConfig;
+import dev.millrace.internal.state.CurrentRun;
+import dev.millrace.internal.state.Lease;
+import dev.millrace.internal.state.StateFiles;
+import dev.millrace.internal.state.WorkflowHealth;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.StateStoreException;
+import dev.millrace.spi.source.PlanContext;
+import dev.millrace.spi.source.Position;
+import dev.millrace.spi.source.SourceInput;
+import dev.millrace.support.text.FailureMessages;
+import dev.millrace.support.text.MessageFormatter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one run from its plan to done, or back to nothing, under a lease.
+ *
+ * <p>A {@link StateStoreException} passes through untouched, with nothing cleaned up: the write may
+ * have succeeded, and only a new lease can tell.
+ */
+public final class RunExecutor {
+
+  private final LoadedWorkflow workflow;
+  private final Lease lease;
+  private final StateFiles files;
+  private final RunCleanup cleanup;
+  private final StopSignal stopSignal;
+
+  /** A run that was aborted, or that was decided and cannot be published. */
+  static final class Failed extends MillraceException {
+    private final transient RunReport report;
+
+    Failed(RunReport report, String message, Throwable cause) {
+      super(message, cause);
+      this.report = report;
+    }
+
+    /** What is known of the run. */
+    RunReport report() {
+      return report;
+    }
+  }
+
+  public RunExecutor(LoadedWorkflow workflow, Lease lease, StopSignal stopSignal) {
+    this.workflow = workflow;
+    this.lease = lease;
+    this.files = workflow.files();
+    this.cleanup = new RunCleanup(workflow, lease);
+    this.stopSignal = stopSignal;
+  }
+
+  /** Stores a plan and runs it. The positions are those that hold once it is done. */
+  RunReport run(RunPlan plan, Map<String, Position> positions, Instant started) {
+    WorkflowState state = LastPublishedRunTracker.admitting(workflow, lease.state(), plan);
+    String stored = files.write(epoch(), "plan", plan);
+    lease.write(state.withCurrent(CurrentRun.planned(plan.id(), stored, positions)));
+    return execute(plan, started);
+  }
+
+  /** Deals with the run that the state shows as unfinished, and reports it if it completes. */
+  Optional<RunReport> recover() {
+    CurrentRun run = current();
+    RunPlan plan = files.read(run.plan(), RunPlan.class);
+    requireOutputsKnown(plan);
+    if (run.phase() == CurrentRun.Phase.DECIDED || run.pinned()) {
+      LastPublishedRunTracker.requireNoNewGap(workflow, lease.state(), plan);
+    }
+    if (run.phase() == CurrentRun.Phase.DECIDED) {
+      return Optional.of(
+          complete(plan, files.read(requireNonNull(run.decision()), RunDecision.class)));
+    }
+    if (run.phase() != CurrentRun.Phase.ROLLED_BACK) {
+      abort(plan, () -> workflow.engine().rollback(plan, run.attempt()));
+    }
+    if (!run.pinned()) {
+      return Optional.empty();
+    }
+    RunPlan again;
+    try {
+      again = forRetry(plan);
+    } catch (RepairNeededException e) {
+      throw new RepairNeededException(
+          "Run %s has begun to persist, and cannot be repeated on the same records. First use \"millrace state abandon\". %s"
+              .formatted(plan.id(), e.getMessage()));
+    }
+    lease.write(lease.state().withCurrent(current().nextAttempt()));
+    return Optional.of(execute(again, workflow.time().now()));
+  }
+
+  /**
+   * Makes sure that the current attempt is never decided; only then undoes it.
+   *
+   * @param rollback null if no user code has run. Otherwise the id is spent, so that a rollback
+   *     which a paused driver carries out late cannot hit a later run.
+   */
+  public void abort(RunPlan plan, @Nullable Runnable rollback) {
+    WorkflowState state = rollback == null ? lease.state() : lease.state().spendingId();
+    lease.write(state.withCurrent(current().in(CurrentRun.Phase.ABORTED)));
+    cleanup.dropStaging(plan.targets().values());
+    if (rollback != null) {
+      rollback.run();
+    }
+    CurrentRun run = current();
+    lease.write(
+        lease.state().withCurrent(run.pinned() ? run.in(CurrentRun.Phase.ROLLED_BACK) : null));
+  }
+
+  /** A state from a backup may show as unfinished a run that was completed long ago. */
+  public void requireOutputsKnown(RunPlan plan) {
+    new DecidedRunPublisher(workflow.outputs()).requireKnown(plan, lease.state());
+  }
+
+  /** Publishes a decided run and marks it done. */
+  public RunReport complete(RunPlan plan, RunDecision decision) {
+    new DecidedRunPublisher(workflow.outputs()).publish(plan, decision);
+    if (!workflow.config().isStream()
+        && !workflow.config().needsNoSpark()
+        && plan.belongsInJournal()) {
+      workflow
+          .journal()
+          .add(
+              plan,
+              workflow.sources().digest(plan),
+              decision,
+              workflow.outputs().changedFiles(decision.outputs()),
+              lease.state());
+    }
+    cleanup.dropStaging(decision.targets());
+    cleanup.remember(decision.at(), decision.report());
+
+    lease.write(
+        LastPublishedRunTracker.published(workflow, lease.state(), plan, decision)
+            .done()
+            .withOwed(hasTasksAfter(plan) ? (Long) plan.id() : null)
+            .withHealth(healthAfter(plan)));
+    cleanup.trimJournal();
+    cleanup.sweep();
+    return decision.report().withNotes(cleanup.acknowledge());
+  }
+
+  private WorkflowHealth healthAfter(RunPlan plan) {
+    WorkflowHealth health = lease.state().health();
+    RunTrigger tick = plan.tick();
+    if (!plan.readsNewInput()) {
+      return health.reworked();
+    }
+    return plan.backlog()
+        ? health.behindAsOf(tick.began())
+        : health.upToDateAsOf(tick.began(), tick.upstreams());
+  }
+
+  private RunReport execute(RunPlan plan, Instant started) {
+    ExecutionEngine.Attempt attempt =
+        workflow
+            .engine()
+            .begin(
+                plan,
+                current().attempt(),
+                lease.state().writer(workflow.name(), plan.id()),
+                workflow.lastDecision(lease.state()));
+    RunDecision decision;
+    String stored;
+    try (attempt) {
+      ExecutionEngine.Staged staged = stage(plan, attempt);
+      verify(plan, attempt, staged);
+      persist(plan, attempt);
+      decision = decision(plan, staged, attempt, started);
+      stored = files.write(epoch(), "decision", decision);
+    } catch (StateStoreException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw fail(plan, attempt, started, e);
+    }
+    lease.write(lease.state().decided(stored));
+    return complete(plan, decision);
+  }
+
+  private ExecutionEngine.Staged stage(RunPlan plan, ExecutionEngine.Attempt attempt) {
+    if (current().pinned()) {
+      requireUnchanged(plan, attempt);
+    }
+    return stopSignal.allow(attempt::stage);
+  }
+
+  /** Refuses staged rows that would be wrong, or would delete rows which they do not replace. */
+  private void verify(
+      RunPlan plan, ExecutionEngine.Attempt attempt, ExecutionEngine.Staged staged) {
+    requireUnchanged(plan, attempt);
+    CrossWorkflowOverwriteGuard.requireNone(workflow, lease.state(), plan, staged);
+    plan.requireAllRead(attempt.counts());
+  }
+
+  /** Once a transaction has begun to persist, the run can only be repeated on the same input. */
+  private void persist(RunPlan plan, ExecutionEngine.Attempt attempt) {
+    if (attempt.persists()) {
+      lease.write(lease.state().spendingId().withCurrent(current().pin()));
+      stopSignal.allow(Executors.callable(attempt::persist));
+      requireUnchanged(plan, attempt);
+    }
+  }
+
+  private Failed fail(
+      RunPlan plan, ExecutionEngine.Attempt attempt, Instant started, RuntimeException cause) {
+    String message = FailureMessages.messageOf(cause);
+    int number = current().attempt();
+    try {
+      abort(plan, attempt.hasRunUserCode() ? () -> workflow.engine().rollback(plan, number) : null);
+    } catch (StateStoreException e) {
+      e.addSuppressed(cause);
+      throw e;
+    } catch (RuntimeException e) {
+      message += "\n" + FailureMessages.messageOf(e);
+    }
+    try {
+      attempt
+          .stagedSoFar()
+          .forEach(staged -> workflow.outputs().committerOf(staged).abort(staged.value()));
+    } catch (RuntimeException e) {
+      message += "\n" + FailureMessages.messageOf(e);
+    }
+    return new Failed(
+        report(plan, ExecutionEngine.Staged.NOTHING, attempt, started), message, cause);
+  }
+
+  private RunReport report(
+      RunPlan plan,
+      ExecutionEngine.Staged staged,
+      ExecutionEngine.Attempt attempt,
+      Instant started) {
+
+    return new RunReport(
+        workflow.name(),
+        workflow.environment(),
+        RunReport.Outcome.SUCCEEDED,
+        plan.id(),
+        plan.time(),
+        Duration.between(started, workflow.time().now()).toMillis(),
+        attempt.counts(),
+        staged.reports(),
+        staged.late(),
+        List.of(),
+        attempt.checks(),
+        attempt.steps(),
+        plan.earlierInput().orElse(null),
+        Stream.concat(plan.notes().stream(), staged.notes().stream()).toList(),
+        null);
+  }
+
+  private RunDecision decision(
+      RunPlan plan,
+      ExecutionEngine.Staged staged,
+      ExecutionEngine.Attempt attempt,
+      Instant started) {
+    return new RunDecision(
+        workflow.time().now(),
+        report(plan, staged, attempt, started),
+        staged.outputs(),
+        staged.schemas(),
+        List.copyOf(plan.targets().values()),
+        staged.stream(),
+        hasTasksAfter(plan) ? plan.arguments() : Map.of(),
+        attempt.recent());
+  }
+
+  /**
+   * A pinned plan with its input as it is now. A stream, which must go on, takes a changed lookup.
+   */
+  private RunPlan forRetry(RunPlan plan) {
+    Map<String, SourceInput> inputs = new LinkedHashMap<>(plan.inputs());
+    for (SourceWithConnection source : workflow.sources().all()) {
+      PlanContext context =
+          source.context(lease.state(), plan.variables(workflow.arguments()), plan.time());
+      boolean lookup = workflow.config().isStream() && !source.spec().isIncremental();
+      inputs.computeIfPresent(
+          source.name(),
+          (name, planned) -> {
+            SourceInput same = source.connection().forRetry(planned, context);
+            return lookup && !source.connection().changedSince(same).isEmpty()
+                ? source.connection().all(context)
+                : same;
+          });
+    }
+    return plan.withInputs(inputs);
+  }
+
+  /** Files are scanned more than once, which is sound only if every scan saw the same bytes. */
+  private void requireUnchanged(RunPlan plan, ExecutionEngine.Attempt attempt) {
+    for (SourceWithConnection source : workflow.sources().all()) {
+      List<String> changed =
+          attempt.scans(source.name())
+              ? source.connection().changedSince(plan.input(source.name()))
+              : List.of();
+      if (!changed.isEmpty()) {
+        throw new MillraceException(
+            "%s changed or went away after run %s was planned. %s"
+                .formatted(
+                    MessageFormatter.some(changed),
+                    plan.id(),
+                    current().pinned()
+                        ? "It has begun to persist, so it must be repeated on the same files."
+                            + " Restore them, or use \"millrace state abandon\"."
+                        : "Run again; if files are slow to arrive, raise settleTime or set"
+                            + " readyMarker."));
+      }
+    }
+  }
+
+  private boolean hasTasksAfter(RunPlan plan) {
+    return plan.runsTasksAfter()
+        && !workflow.config().hooks(TaskHookConfig.Moment.ON_SUCCESS).isEmpty();
+  }
+
+  private CurrentRun current() {
+    return requireNonNull(lease.state().current());
+  }
+
+  private long epoch() {
+    return lease.state().epoch();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.millrace.internal.run;
+
+import dev.millrace.MillraceException;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to stop. It interrupts a run only where rows are worked on, never in the middle of a
+ * state write or of publishing, so the run either aborts cleanly or finishes.
+ */
+public final class StopSignal {
+
+  private volatile boolean requested;
+  private @Nullable Thread worker;
+  private volatile BooleanSupplier cancelWanted = () -> false;
+  private BooleanSupplier paused = () -> false;
+  private boolean cancelling;
+  private volatile boolean cancelled;
+
+  /** Any thread may call it. */
+  public synchronized void request() {
+    requested = true;
+    if (worker != null) {
+      worker.interrupt();
+    }
+  }
+
+  public boolean isRequested() {
+    return requested;
+  }
+
+  /**
+   * From now on, {@link #poll} breaks off the work under way once this holds. The driver goes on.
+   */
+  public synchronized void cancelWhen(BooleanSupplier wanted) {
+    cancelWanted = wanted;
+    cancelled = false;
+  }
+
+  /** Whether that has happened since. */
+  public boolean wasCancelled() {
+    return cancelled;
+  }
+
+  /** From now on, a tick starts no further run once this holds. */
+  public void pauseWhen(BooleanSupplier wanted) {
+    paused = wanted;
+  }
+
+  boolean isPaused() {
+    return paused.getAsBoolean();
+  }
+
+  /** Is called now and then from another thread. */
+  public void poll() {
+    BooleanSupplier asked = cancelWanted;
+    if (isWorking() && asked.getAsBoolean()) {
+      synchronized (this) {
+        if (worker != null && asked.equals(cancelWanted)) {
+          cancelWanted = () -> false;
+          cancelling = true;
+          worker.interrupt();
+        }
+      }
+    }
+  }
+
+  private synchronized boolean isWorking() {
+    return worker != null;
+  }
+
+  /** Does work that a request may break off. */
+  <T> T allow(Callable<T> work) {
+    synchronized (this) {
+      if (requested) {
+        throw stopped(null);
+      }
+      worker = Thread.currentThread();
+    }
+    try {
+      T result = work.call();
+      if (endWork()) {
+        throw cancellation(null);
+      }
+      return result;
+    } catch (Exception e) {
+      if (endWork()) {
+        throw cancellation(e);
+      }
+      throw requested
+          ? stopped(e)
+          : e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+    } finally {
+      endWork();
+    }
+  }
+
+  /** Says whether the work was cancelled, the first time that it is asked. */
+  private synchronized boolean endWork() {
+    boolean was = cancelling;
+    worker = null;
+    cancelling = false;
+    cancelled |= was;
+    if (requested || was) {
+      Thread.interrupted();
+    }
+    return was;
+  }
+
+  private static MillraceException cancellation(@Nullable Throwable cause) {
+    return new MillraceException(
+        "An operator has cancelled it. The next run takes up what it left undone.", cause);
+  }
+
+  private static MillraceException stopped(@Nullable Throwable cause) {
+    return new MillraceException(
+        "The driver was told to stop, so the run was aborted. The next one reads the same input.",
+        cause);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.millrace.internal.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.millrace.RunReport;
+import dev.millrace.spi.ConfigValues;
+import dev.millrace.support.Storage;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** The reports of a workflow's latest runs. Nothing depends on them: they are for people. */
+public final class RunHistory {
+  private final Storage storage;
+  private final Path folder;
+
+  /** One run, and when it was decided or failed. */
+  public record Entry(@JsonProperty("at") Instant at, @JsonProperty("report") RunReport report) {}
+
+  public RunHistory(Storage storage, Path folder) {
+    this.storage = storage;
+    this.folder = folder;
+  }
+
+  /** Adds an entry, in the place of any for the same run and moment, and keeps only the latest. */
+  public void add(Entry entry, int keep) throws IOException {
+    String name =
+        String.format(
+            Locale.ROOT,
+            "%015d-%012d-%s.json",
+            entry.at().toEpochMilli(),
+            requireNonNullElse(entry.report().run(), 0L),
+            ConfigValues.label(entry.report().outcome()));
+    FileSystem files = storage.of(folder);
+    Path draft = new Path(folder, name + "." + UUID.randomUUID() + ".tmp");
+    try (OutputStream out = storage.create(draft)) {
+      out.write(VersionedJson.bytes(entry));
+    }
+    if (!files.rename(draft, new Path(folder, name))
+        && files.delete(new Path(folder, name), false)) {
+      files.rename(draft, new Path(folder, name));
+    }
+    Set<Path> kept = new HashSet<>(files().stream().limit(keep).toList());
+    for (FileStatus file : storage.list(folder)) {
+      if (!kept.contains(file.getPath())) {
+        files.delete(file.getPath(), false);
+      }
+    }
+  }
+
+  /** The latest entries, newest first. */
+  public List<Entry> latest(int count) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    for (Path file : files().stream().limit(count).toList()) {
+      read(file).ifPresent(entries::add);
+    }
+    return entries;
+  }
+
+  /** The file of each entry, newest first. */
+  public List<Path> files() throws IOException {
+    Map<String, Path> byName = new TreeMap<>(Comparator.reverseOrder());
+    storage.list(folder).forEach(file -> byName.put(file.getPath().getName(), file.getPath()));
+    return byName.entrySet().stream()
+        .filter(it -> it.getKey().endsWith(".json"))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  /** None if a running driver has trimmed it since the listing. */
+  public Optional<Entry> read(Path file) throws IOException {
+    try (InputStream in = storage.open(file)) {
+      return Optional.of(
+          VersionedJson.parse(in.readAllBytes(), Entry.class, Storage.display(file)));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** When the run of a file was decided or failed. */
+  public static Instant timeOf(Path file) {
+    return Instant.ofEpochMilli(
+        NumberUtils.toLong(StringUtils.substringBefore(file.getName(), "-")));
+  }
+}

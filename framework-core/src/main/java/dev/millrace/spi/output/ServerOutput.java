@@ -1,0 +1,130 @@
+package dev.millrace.spi.output;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.ConnectorContext;
+import dev.millrace.spi.ConnectorServices;
+import dev.millrace.spi.LineageDataset;
+import dev.millrace.support.Storage;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * An output that a server holds. Millrace stages its rows as Parquet before a run is decided, and
+ * has them sent afterwards, as often as it takes. A target is a few names that {@link #target} once
+ * gave; only the credentials for it come from today's settings.
+ */
+public interface ServerOutput extends Output {
+  /** Where the settings say to write. It is stored, so it holds no secret. */
+  Map<String, String> target();
+
+  /** A target as messages show it. */
+  String describe(Map<String, String> target);
+
+  /** What lineage calls today's target. */
+  default LineageDataset place() {
+    return new LineageDataset("millrace", describe());
+  }
+
+  /**
+   * Checks the target, and gives the rows as they are to be staged. Computing them fails for a row
+   * that the target would refuse.
+   */
+  Dataset<Row> prepare(Dataset<Row> rows);
+
+  /**
+   * Before the decision, hands the server what it can hold out of sight, and lets it refuse. The
+   * attempt may never be decided, and may be that of a driver which has lost its lease.
+   *
+   * @return the target, with whatever else {@link #publish} will need
+   */
+  default Map<String, String> load(CommitMarker whole, Supplier<Dataset<Row>> staged) {
+    return target();
+  }
+
+  /**
+   * As {@link #load}, for a run that has read some partitions of its source whole. Publishing must
+   * also delete each row of those partitions that the run does not bring.
+   *
+   * @param partitions one row for each partition. Its columns are among {@link #replacesBy}, and
+   *     have the types of the staged rows. A value may be null.
+   */
+  default Map<String, String> loadPartitions(
+      CommitMarker whole, Supplier<Dataset<Row>> staged, Dataset<Row> partitions) {
+    throw new MillraceException(
+        "Cannot write to %s from a source with incremental = partitions, because this format cannot delete the rows that a partition has lost. Set incremental = false and mode = replace."
+            .formatted(describe(target())));
+  }
+
+  /**
+   * Removes what {@link #load} has handed over, once it is certain that its attempt is never
+   * decided.
+   */
+  default void unload(Map<String, String> loaded) {}
+
+  /**
+   * Checks that the target can be reached, and that it could take such columns. It changes nothing.
+   */
+  default void check(Dataset<Row> noRows) {
+    lastMarker(target());
+    prepare(noRows);
+  }
+
+  /** The last marker of this output in a target. No earlier sender can move it afterwards. */
+  Optional<CommitMarker> lastMarker(Map<String, String> target);
+
+  /**
+   * The marker of the last run whose rows today's target still has. This is older than {@link
+   * #lastMarker}, or absent, if the target was restored or dropped while its marker was kept. It
+   * changes nothing, and does not disturb a driver that is sending.
+   */
+  default Optional<CommitMarker> survivingMarker() {
+    return lastMarker(target());
+  }
+
+  /**
+   * The {@linkplain #survivingMarker surviving marker} of every output that has written to today's
+   * target, by {@link ConnectorContext#owner}. Those of other workflows are included.
+   */
+  default Map<String, CommitMarker> markersByOwner() {
+    return Map.of();
+  }
+
+  /**
+   * Sends the rows that the target's marker does not cover, each atomically with a new marker. It
+   * sends nothing if the marker has a higher sequence number.
+   *
+   * @param whole the marker that holds once all are sent
+   * @param files the staged files, whose rows are sent in order; with none, only the marker is set
+   */
+  void publish(Map<String, String> target, CommitMarker whole, Storage storage, List<URI> files);
+
+  /** By default a test's target takes any rows. */
+  @Override
+  default OutputTestDouble testDouble() {
+    return (OutputTestDouble.InMemory) () -> this;
+  }
+
+  @Override
+  default String describe() {
+    return describe(target());
+  }
+
+  @Override
+  default LineageDataset place(Storage storage) {
+    return place();
+  }
+
+  @Override
+  default OutputConnection connect(ConnectorServices runtime) {
+    return new ServerOutputConnection(this, runtime);
+  }
+
+  /** Comes before all else. Spark starts when it is first asked for. */
+  default void attach(Supplier<SparkSession> spark) {}
+}

@@ -1,0 +1,230 @@
+package dev.millrace.spi.output;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+
+import dev.millrace.MillraceException;
+import dev.millrace.spi.ConnectorServices;
+import dev.millrace.spi.ConnectorStateValue;
+import dev.millrace.support.spark.RowCounter;
+import dev.millrace.support.text.MessageFormatter;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Stages the rows of a {@link ServerOutput} as Parquet, and has them sent once the run is decided.
+ */
+final class ServerOutputConnection implements OutputConnection {
+  /** For files that the driver reads once, a row group at a time. */
+  private static final Map<String, String> READ_ONCE =
+      Map.of(
+          "parquet.enable.dictionary", "false", "parquet.block.size", Integer.toString(16 << 20));
+
+  private final ServerOutput server;
+  private final ConnectorServices runtime;
+
+  ServerOutputConnection(ServerOutput server, ConnectorServices runtime) {
+    this.server = server;
+    this.runtime = runtime;
+    server.attach(runtime.spark());
+  }
+
+  @Override
+  public WriteResult stage(Dataset<Row> result, WriteRequest request) throws IOException {
+    if (result.schema().isEmpty()) {
+      return new WriteResult(server.describe(), 0, 0, Optional.empty());
+    }
+    SparkSession spark = result.sparkSession();
+    StagingFolder staging = request.newStagingFolder();
+    Map<String, String> options = staging.destination(List.of()).options();
+    RowCounter counter = new RowCounter(spark);
+    Dataset<Row> given = request.keepForAudit(result);
+    Dataset<Row> prepared = server.prepare(request.distribute(given, List.of()));
+    counter
+        .filter(prepared, lit(true))
+        .write()
+        .format("parquet")
+        .options(options)
+        .options(READ_ONCE)
+        .save(staging.folder().toString());
+    long rows = counter.value();
+    // Rows that are staged as messages no longer have the columns that the checks name.
+    boolean hasColumns = List.of(prepared.columns()).containsAll(List.of(given.columns()));
+    request.audit(
+        rows,
+        () ->
+            hasColumns && rows > 0
+                ? read(spark, options, List.of(staging.folder().toUri()))
+                : given);
+
+    Optional<OutputPartitionsToReplace> partitions = request.partitions(result.schema());
+    if (rows == 0 && server.mode() != WriteMode.REPLACE && partitions.isEmpty()) {
+      return new WriteResult(server.describe(), 0, 0, Optional.empty());
+    }
+    List<URI> files = staging.keep(staging.files());
+    if (files.isEmpty()) {
+      throw new MillraceException(
+          "The executors wrote output \"%s\", but the driver sees no files. Set stateDir to a file system that all machines share."
+              .formatted(runtime.name()));
+    }
+    CommitMarker whole = request.writer().marker(rows);
+    Supplier<Dataset<Row>> staged = () -> read(spark, options, files);
+    partitions.ifPresent(it -> it.require(staged.get()));
+    Map<String, String> loaded =
+        partitions
+            .map(it -> server.loadPartitions(whole, staged, it.asRows(spark)))
+            .orElseGet(() -> server.load(whole, staged));
+    return new WriteResult(
+        server.describe(),
+        rows,
+        0,
+        Optional.of(staged(new ServerOutputPublishPlan(runtime.name(), loaded, whole, files))));
+  }
+
+  @Override
+  public void check(Dataset<Row> noRows, URI folder) {
+    server.check(noRows);
+  }
+
+  @Override
+  public String kind() {
+    return "server";
+  }
+
+  @Override
+  public String describe(ConnectorStateValue staged) {
+    return server.describe(staged.as(ServerOutputPublishPlan.class).target());
+  }
+
+  @Override
+  public void commit(ConnectorStateValue staged) {
+    ServerOutputPublishPlan delivery = staged.as(ServerOutputPublishPlan.class);
+    server.publish(delivery.target(), delivery.whole(), runtime.storage(), delivery.files());
+  }
+
+  @Override
+  public void abort(ConnectorStateValue staged) {
+    server.unload(staged.as(ServerOutputPublishPlan.class).target());
+  }
+
+  @Override
+  public UnpublishedRowsToReject unpublished(
+      ConnectorStateValue staged, WritingRunIdentity writer) {
+    ServerOutputPublishPlan delivery = staged.as(ServerOutputPublishPlan.class);
+    CommitMarker whole = delivery.whole();
+    long sent =
+        server
+            .lastMarker(delivery.target())
+            .filter(
+                marker ->
+                    marker.stateId().equals(whole.stateId())
+                        && marker.sequence() == whole.sequence())
+            .map(CommitMarker::rows)
+            .orElse(0L);
+    String amount = MessageFormatter.count(Math.max(0, whole.rows() - sent), "unsent row");
+    // The marker alone keeps a paused driver from sending the diverted rows after all.
+    StagedOutput markerOnly =
+        staged(new ServerOutputPublishPlan(delivery.name(), delivery.target(), whole, List.of()));
+    return new UnpublishedRowsToReject(
+        "the " + amount,
+        amount,
+        List.of(),
+        Optional.of(spark -> rowsAfter(sent, delivery.files(), spark)),
+        () -> Optional.of(markerOnly));
+  }
+
+  @Override
+  public Optional<CommitMarker> lastCommit(URI folder) {
+    return server.lastMarker(server.target());
+  }
+
+  @Override
+  public String describeTarget(URI folder) {
+    return server.describe();
+  }
+
+  @Override
+  public String targetId(URI folder) {
+    return server.place().namespace() + "/" + StringUtils.stripStart(server.place().name(), "/");
+  }
+
+  /** A backup from before a rename has its marker under the old name, with the same state id. */
+  @Override
+  public long survivingSequence(URI folder, String stateId) {
+    return server
+        .survivingMarker()
+        .map(CommitMarker::sequence)
+        .orElseGet(
+            () ->
+                server.markersByOwner().entrySet().stream()
+                    .filter(
+                        it ->
+                            it.getKey().endsWith("." + runtime.name())
+                                && it.getValue().stateId().equals(stateId))
+                    .mapToLong(it -> it.getValue().sequence())
+                    .max()
+                    .orElse(0));
+  }
+
+  @Override
+  public Map<String, Long> otherWriters(URI folder, Deletion deletion) {
+    Map<String, Long> writers = new TreeMap<>();
+    if (server.mode() == WriteMode.REPLACE
+        || (server.mode() == WriteMode.UPSERT && deletion.wholePartitions())) {
+      server.markersByOwner().forEach((owner, marker) -> writers.put(owner, marker.sequence()));
+      String own = owner(runtime.workflow(), "");
+      writers.keySet().removeIf(owner -> own.equals(owner.replaceFirst("[^.]*$", "")));
+    }
+    return writers;
+  }
+
+  @Override
+  public Map<String, Long> takeMarkersOf(String earlierName, URI folder) {
+    String owner = owner(earlierName, runtime.name());
+    CommitMarker marker = server.markersByOwner().get(owner);
+    if (marker == null) {
+      return Map.of();
+    }
+    server.publish(server.target(), marker, runtime.storage(), List.of());
+    return Map.of(owner, marker.sequence());
+  }
+
+  /** As {@link ConnectorContext#owner}. */
+  private String owner(String workflow, String output) {
+    return String.join(".", runtime.namespace(), workflow, output);
+  }
+
+  private StagedOutput staged(ServerOutputPublishPlan delivery) {
+    return new StagedOutput(delivery.name(), kind(), ConnectorStateValue.of(delivery));
+  }
+
+  private static Dataset<Row> rowsAfter(long sent, List<URI> files, SparkSession spark) {
+    List<Dataset<Row>> unsent = new ArrayList<>();
+    long skipped = sent;
+    for (URI file : files) {
+      Dataset<Row> rows = read(spark, Map.of("__globPaths__", "false"), List.of(file));
+      unsent.add(rows.filter(col("_metadata.row_index").geq(skipped)));
+      skipped -= rows.count();
+    }
+    return unsent.stream().reduce(Dataset::union).orElseThrow();
+  }
+
+  private static Dataset<Row> read(
+      SparkSession spark, Map<String, String> options, List<URI> files) {
+    return spark
+        .read()
+        .options(options)
+        .parquet(files.stream().map(file -> new Path(file).toString()).toArray(String[]::new));
+  }
+}

@@ -1,0 +1,24 @@
+package dev.millrace.spi.output;
+
+import dev.millrace.spi.FileWriter;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A new folder for one attempt's files. Millrace deletes it once the run is published or aborted.
+ */
+public interface StagingFolder {
+  /** Where the files are to be written. It does not exist yet. */
+  Path folder();
+
+  /** Where and how a writer must write them. */
+  FileWriter.Destination destination(List<String> partitionBy);
+
+  /** The files that are there, by their paths below {@link #folder}. */
+  List<String> files() throws IOException;
+
+  /** Makes these files durable where they are, and says where that is. */
+  List<URI> keep(List<String> files) throws IOException;
+}

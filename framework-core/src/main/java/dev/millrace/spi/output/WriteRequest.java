@@ -1,0 +1,52 @@
+package dev.millrace.spi.output;
+
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/** What an output is given to stage one run's rows with. */
+public interface WriteRequest {
+  /**
+   * Which run the rows count as.
+   *
+   * @param run the run that first read their input
+   * @param backfill the last backfill of that run, which may be this run; else 0
+   * @param isBackfill whether this run replaces the results of its origin
+   * @param replacedFiles those that the origin has written, if this run replaces them
+   */
+  record RunOrigin(long run, long backfill, boolean isBackfill, List<String> replacedFiles) {}
+
+  /** See {@link OutputConnection}. */
+  URI folder();
+
+  /** The names and numbers that go into the run's commit marker. */
+  WritingRunIdentity writer();
+
+  RunOrigin origin();
+
+  StagingFolder newStagingFolder();
+
+  /**
+   * The rows, divided among Spark's tasks as the config says. Rows with equal keys stay together.
+   */
+  Dataset<Row> distribute(Dataset<Row> rows, List<String> keys);
+
+  /** The rows as they must be staged if {@link #audit} cannot read the staged ones back exactly. */
+  Dataset<Row> keepForAudit(Dataset<Row> rows);
+
+  /** Throws unless the staged rows pass the output's checks. Every output must call it. */
+  void audit(long count, Supplier<Dataset<Row>> staged);
+
+  /** The partitions that the run replaces, if its sources read by partitions. */
+  Optional<OutputPartitionsToReplace> partitions(StructType columns);
+
+  /** The masks of the sources that feed the output. */
+  List<String> masks();
+
+  /** Adds to the run's summary. */
+  void note(String text);
+}

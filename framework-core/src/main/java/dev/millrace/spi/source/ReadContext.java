@@ -1,0 +1,23 @@
+package dev.millrace.spi.source;
+
+import dev.millrace.validation.DayMonthOrder;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a source is given to read with.
+ *
+ * @param earlierColumns those that the source had in the last run, if they are known
+ * @param dateOrders what its earlier input has shown about the order of day and month, by column
+ * @param wasRead whether an earlier run has read the source
+ * @param limit for a preview, how many rows are needed
+ */
+public record ReadContext(
+    SparkSession spark,
+    Map<String, String> variables,
+    Optional<StructType> earlierColumns,
+    Map<String, DayMonthOrder> dateOrders,
+    boolean wasRead,
+    Optional<Integer> limit) {}

@@ -1,0 +1,41 @@
+package dev.millrace.support.spark;
+
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableProvider;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Makes DataFrames of DataSource V2 tables that the driver has built. */
+public final class DataSourceV2DataFrameFactory implements TableProvider {
+  /** Spark builds a provider from its name and passes it only strings, on the calling thread. */
+  private static final ThreadLocal<Table> LOADING = new ThreadLocal<>();
+
+  /** The table's rows; a stream if that is how the table is read. */
+  public static Dataset<Row> load(SparkSession spark, Table table) {
+    LOADING.set(table);
+    try {
+      return table.capabilities().contains(TableCapability.MICRO_BATCH_READ)
+          ? spark.readStream().format(DataSourceV2DataFrameFactory.class.getName()).load()
+          : spark.read().format(DataSourceV2DataFrameFactory.class.getName()).load();
+    } finally {
+      LOADING.remove();
+    }
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark 3.5 requires tables to have this method.
+  public StructType inferSchema(CaseInsensitiveStringMap options) {
+    return LOADING.get().schema();
+  }
+
+  @Override
+  public Table getTable(StructType schema, Transform[] parts, Map<String, String> options) {
+    return LOADING.get();
+  }
+}

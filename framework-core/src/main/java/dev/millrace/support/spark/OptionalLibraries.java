@@ -1,0 +1,76 @@
+package dev.millrace.support.spark;
+
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import org.apache.commons.lang3.StringUtils;
+
+/** Libraries that are neither in the bundle nor part of every Spark installation. */
+public final class OptionalLibraries {
+  private OptionalLibraries() {}
+
+  /** Whether spark-avro is on the classpath; if not, records a problem. */
+  public static boolean requireAvro(Settings settings, Option<?> at) {
+    return require(settings, at, "avro", "spark-avro", "v2/avro/AvroDataSourceV2");
+  }
+
+  /** Whether Spark's Kafka connector is on the classpath; if not, records a problem. */
+  public static boolean requireKafka(Settings settings, Option<?> at) {
+    return require(settings, at, "kafka", "spark-sql-kafka-0-10", "kafka010/KafkaSourceProvider");
+  }
+
+  /** Whether the libraries that read Excel are on the classpath; if not, records a problem. */
+  public static boolean requireExcel(Settings settings, Option<?> at) {
+    boolean present = has("org/apache/poi/openxml4j/opc/OPCPackage");
+    if (!present) {
+      settings.refuse(
+          at,
+          "excel needs Apache POI. Give spark-submit --packages"
+              + " org.apache.poi:poi-ooxml:5.5.1");
+    }
+    return present;
+  }
+
+  /**
+   * Whether Spark's client of the Hive metastore is on the classpath; if not, records a problem.
+   */
+  public static boolean requireHive(Settings settings, Option<?> at) {
+    return require(settings, at, "hive", "spark-hive", "hive/HiveExternalCatalog");
+  }
+
+  /** Whether Delta Lake is on the classpath; if not, records a problem. */
+  public static boolean requireDelta(Settings settings, Option<?> at) {
+    boolean present = has("io/delta/sql/DeltaSparkSessionExtension");
+    if (!present) {
+      String line =
+          StringUtils.substringBeforeLast(org.apache.spark.package$.MODULE$.SPARK_VERSION(), ".");
+      settings.refuse(
+          at,
+          "delta needs Delta Lake. Give spark-submit --packages io.delta:delta-spark_"
+              + (line.equals("3.5")
+                  ? scalaLine() + ":3.3.2"
+                  : line + "_" + scalaLine() + ":4.4.1"));
+    }
+    return present;
+  }
+
+  private static String scalaLine() {
+    return StringUtils.substringBeforeLast(scala.util.Properties.versionNumberString(), ".");
+  }
+
+  private static boolean has(String type) {
+    return Thread.currentThread().getContextClassLoader().getResource(type + ".class") != null;
+  }
+
+  private static boolean require(
+      Settings settings, Option<?> at, String format, String artifact, String marker) {
+    if (has("org/apache/spark/sql/" + marker)) {
+      return true;
+    }
+    settings.refuse(
+        at,
+        "%s needs Spark's connector. Give spark-submit --packages org.apache.spark:%s_%s:%s"
+            .formatted(
+                format, artifact, scalaLine(), org.apache.spark.package$.MODULE$.SPARK_VERSION()));
+    return false;
+  }
+}

@@ -1,8 +1,0 @@
-package dev.millrace.internal.state;
-
-class FolderStoreTest extends StateStoreContract {
-  @Override
-  StateStore connect() {
-    return new FolderStore(folder.resolve("state"));
-  }
-}

@@ -1,0 +1,248 @@
+package dev.millrace.internal.application;
+
+import dev.millrace.ApplicationStartup;
+import dev.millrace.InvalidConfigException;
+import dev.millrace.MillraceException;
+import dev.millrace.RunListener;
+import dev.millrace.internal.config.AppConfig;
+import dev.millrace.internal.config.ConfigFolder;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.WorkflowArguments;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.run.ExecutionEngine;
+import dev.millrace.internal.run.LoadedWorkflow;
+import dev.millrace.internal.run.WorkflowOutputs;
+import dev.millrace.internal.run.WorkflowSources;
+import dev.millrace.internal.spark.SparkEngine;
+import dev.millrace.internal.spark.SparkSessionProvider;
+import dev.millrace.internal.state.LocalFolderStateStore;
+import dev.millrace.internal.state.StateStore;
+import dev.millrace.internal.state.ZooKeeperStateStore;
+import dev.millrace.spi.ConnectorServices;
+import dev.millrace.support.Storage;
+import dev.millrace.support.Time;
+import dev.millrace.support.classes.UserSuppliedClass;
+import dev.millrace.support.text.FailureMessages;
+import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** A loaded config with the parts that serve it. Neither Spark nor the store starts unasked. */
+public final class LoadedApplication implements AutoCloseable {
+  private static final String DEFAULT_STATE_DIR = ".millrace";
+
+  private final AppConfig app;
+  private final SparkSessionProvider sessions;
+  private final Storage storage;
+  private final Path stateRoot;
+  private final List<LoadedWorkflow> workflows = new ArrayList<>();
+  private final CompositeListener listeners = new CompositeListener();
+  private volatile @Nullable StateStore store;
+  private @Nullable LoadedApplication host;
+  private boolean started;
+
+  private LoadedApplication(
+      ConfigLoader.Loaded loaded, SparkSessionProvider sessions, RunListener listener, Time time) {
+    listeners.add(listener);
+    this.app = loaded.app();
+    this.sessions = sessions;
+    if (app.zooKeeper().isEmpty() && !sessions.isLocal()) {
+      throw new InvalidConfigException(
+          "The master is %s, and a local folder cannot keep the drivers of a cluster apart. Set zookeeperList in %s_app_mgr.conf."
+              .formatted(sessions.master(), app.environment().name()));
+    }
+    this.storage = new Storage(sessions.hadoopConfiguration());
+    this.stateRoot = new Path(stateDir(), app.persistSchema());
+    for (WorkflowConfig config : loaded.workflows()) {
+      workflows.add(
+          assemble(
+              config, new WorkflowArguments(loaded.arguments(), app.timeZone()), listeners, time));
+    }
+  }
+
+  /** Loads and checks the config of some workflows. The session, if given, is never stopped. */
+  public static LoadedApplication load(
+      ConfigLoader loader,
+      List<String> workflows,
+      @Nullable SparkSession spark,
+      RunListener listener) {
+    return of(loader.load(workflows), spark, listener);
+  }
+
+  /** The same for a config that is loaded already. */
+  public static LoadedApplication of(
+      ConfigLoader.Loaded loaded, @Nullable SparkSession spark, RunListener listener) {
+    return new LoadedApplication(
+        loaded, new SparkSessionProvider(loaded.app(), spark), listener, Time.SYSTEM);
+  }
+
+  /**
+   * Loads a workflow to look at, with parts of its own, so that it may be used while this
+   * application runs. It shares this one's Spark and store, and leaves them running. It calls no
+   * startup class.
+   */
+  public LoadedApplication beside(ConfigLoader loader, String workflow) {
+    LoadedApplication other =
+        new LoadedApplication(
+            loader.load(List.of(workflow)), sessions.fork(), new RunListener() {}, Time.SYSTEM);
+    other.started = true;
+    other.host = this;
+    return other;
+  }
+
+  /** Names this process to other drivers. */
+  public static String owner() {
+    return "process " + ManagementFactory.getRuntimeMXBean().getName();
+  }
+
+  public AppConfig config() {
+    return app;
+  }
+
+  /** Each comes after those that it depends on. */
+  public List<LoadedWorkflow> workflows() {
+    return workflows;
+  }
+
+  public SparkSessionProvider sessions() {
+    return sessions;
+  }
+
+  /** Connects on first use. There is no falling back from ZooKeeper to a folder. */
+  public synchronized StateStore store() {
+    if (host != null) {
+      return host.store();
+    }
+    if (store == null) {
+      store =
+          app.zooKeeper()
+              .<StateStore>map(zooKeeper -> new ZooKeeperStateStore(zooKeeper, app.persistSchema()))
+              .orElseGet(
+                  () -> new LocalFolderStateStore(new File(stateRoot.toUri().getPath()).toPath()));
+    }
+    return store;
+  }
+
+  /** Are told of each run. */
+  public CompositeListener listeners() {
+    return listeners;
+  }
+
+  /** Calls the application's startup class, the first time only. */
+  public void startUp() {
+    if (!started && app.startup().isPresent()) {
+      UserSuppliedClass<ApplicationStartup> startup = app.startup().get();
+      try {
+        startup
+            .create()
+            .init(
+                new Startup(
+                    app.environment().name(), app.configDir(), app.persistSchema(), sessions));
+      } catch (Exception | LinkageError e) {
+        throw new MillraceException(
+            "The startup class %s failed%s: %s. Fix the cause and run again."
+                .formatted(startup.name(), startup.placeOf(e), FailureMessages.describe(e)),
+            e);
+      }
+    }
+    started = true;
+  }
+
+  /** Ends the driver's pause, if it is in one. Any thread may call it. */
+  public void wake() {
+    StateStore connected = store;
+    if (connected != null) {
+      connected.changes().release();
+    }
+  }
+
+  /** Frees the leases at once, without waiting for Spark. */
+  public synchronized void disconnect() {
+    if (store != null) {
+      store.close();
+      store = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    listeners.close();
+    disconnect();
+    workflows.forEach(LoadedWorkflow::release);
+    sessions.close();
+  }
+
+  private LoadedWorkflow assemble(
+      WorkflowConfig config, WorkflowArguments arguments, RunListener listener, Time time) {
+    Path home = new Path(stateRoot, config.name());
+    ConnectorServices runtime = LoadedWorkflow.runtime(config, storage, home, sessions, time);
+    WorkflowSources sources = WorkflowSources.connect(config, runtime);
+    WorkflowOutputs outputs = new WorkflowOutputs(config, runtime, home);
+    ExecutionEngine engine =
+        new SparkEngine(
+            new SparkEngine.Context(
+                config,
+                arguments,
+                app.timeZone(),
+                sessions,
+                runtime.storage(),
+                home,
+                sources,
+                outputs,
+                listener));
+    return new LoadedWorkflow(
+        config,
+        app.environment().name(),
+        arguments,
+        runtime.storage(),
+        home,
+        sources,
+        outputs,
+        engine,
+        time,
+        new ConfigFolder(app.configDir().orElse(null))::has);
+  }
+
+  /** By default the state lies beside the config; with ZooKeeper, on the cluster's file system. */
+  private Path stateDir() {
+    try {
+      boolean shared =
+          app.zooKeeper().isPresent()
+              && !"file".equals(FileSystem.getDefaultUri(storage.configuration()).getScheme());
+      String beside =
+          "file:"
+              + app.configDir().map(Object::toString).orElse(System.getProperty("user.dir"))
+              + "/";
+      Path folder =
+          storage.qualify(app.stateDir().orElse((shared ? "" : beside) + DEFAULT_STATE_DIR));
+      if (app.zooKeeper().isEmpty() && !Storage.isLocal(folder)) {
+        throw new InvalidConfigException(
+            "stateDir is %s, where files cannot be locked. Set zookeeperList, or give a file: path."
+                .formatted(folder));
+      }
+      return folder;
+    } catch (IOException | IllegalArgumentException e) {
+      throw new InvalidConfigException(
+          "stateDir cannot be used (%s). Correct it.".formatted(FailureMessages.describe(e)));
+    }
+  }
+
+  private record Startup(
+      String environment,
+      Optional<java.nio.file.Path> configDir,
+      String persistSchema,
+      SparkSessionProvider sessions)
+      implements ApplicationStartup.Context {
+    @Override
+    public SparkSession spark() {
+      return sessions.get();
+    }
+  }
+}

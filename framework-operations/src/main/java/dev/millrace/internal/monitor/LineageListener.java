@@ -1,0 +1,90 @@
+package dev.millrace.internal.monitor;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.MillraceException;
+import dev.millrace.RunListener;
+import dev.millrace.RunReport;
+import dev.millrace.internal.config.MonitoringConfig;
+import dev.millrace.internal.run.LoadedWorkflow;
+import dev.millrace.support.text.FailureMessages;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Function;
+
+/** Sends an OpenLineage event when a run starts, and another when it ends. */
+public final class LineageListener implements RunListener {
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+  private final MonitoringConfig.Lineage config;
+  private final Function<String, LoadedWorkflow> workflows;
+  private final LineageEvents events;
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
+
+  public LineageListener(
+      MonitoringConfig.Lineage config, Function<String, LoadedWorkflow> workflows) {
+    this.config = config;
+    this.workflows = workflows;
+    this.events = new LineageEvents(config.namespace());
+  }
+
+  @Override
+  public void started(String name, long run, Instant time) {
+    LoadedWorkflow workflow = workflows.apply(name);
+    send(workflow, events.start(workflow, run, time));
+  }
+
+  @Override
+  public void finished(RunReport report) {
+    if (report.outcome() == RunReport.Outcome.NOTHING_NEW) {
+      return;
+    }
+    if (report.run() == null) {
+      started(report.workflow(), 0, report.time());
+    }
+    LoadedWorkflow workflow = workflows.apply(report.workflow());
+    send(workflow, events.end(workflow, report));
+  }
+
+  private void send(LoadedWorkflow workflow, ObjectNode event) {
+    try {
+      if (config.file().isPresent()) {
+        Files.writeString(
+            Path.of(config.file().get()),
+            event + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
+      }
+      if (config.url().isPresent()) {
+        HttpRequest.Builder request =
+            HttpRequest.newBuilder(config.url().get())
+                .timeout(TIMEOUT)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(event.toString()));
+        config
+            .apiKey()
+            .map(key -> key.reveal(workflow.storage().configuration()).replaceAll("[^!-~]", ""))
+            .ifPresent(key -> request.header("Authorization", "Bearer " + key));
+        int status =
+            http.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode();
+        if (status / 100 != 2) {
+          throw new IOException("the server answered " + status);
+        }
+      }
+    } catch (IOException e) {
+      throw new MillraceException(
+          "A lineage event was not delivered (%s). Check lineage in the app config. The run is not affected."
+              .formatted(FailureMessages.describe(e)),
+          e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

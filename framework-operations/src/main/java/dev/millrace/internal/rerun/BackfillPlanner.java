@@ -1,0 +1,313 @@
+package dev.millrace.internal.rerun;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.InvalidConfigException;
+import dev.millrace.MillraceException;
+import dev.millrace.internal.config.OutputSpec;
+import dev.millrace.internal.config.TransactionConfig;
+import dev.millrace.internal.config.WorkflowConfig;
+import dev.millrace.internal.run.DuplicateRunRequestGuard;
+import dev.millrace.internal.run.LoadedWorkflow;
+import dev.millrace.internal.run.LostOrDuplicateOutputGuard;
+import dev.millrace.internal.run.OutputTarget;
+import dev.millrace.internal.run.PlannedReruns;
+import dev.millrace.internal.run.RerunDetails;
+import dev.millrace.internal.run.RerunInputs;
+import dev.millrace.internal.run.RunJournal;
+import dev.millrace.internal.run.RunPlan;
+import dev.millrace.internal.run.RunsMissingFromOutput;
+import dev.millrace.internal.run.SourceWithConnection;
+import dev.millrace.internal.state.WorkflowState;
+import dev.millrace.spi.ConfigValues;
+import dev.millrace.spi.output.WriteMode;
+import dev.millrace.support.Storage;
+import dev.millrace.support.text.FailureMessages;
+import dev.millrace.support.text.MessageFormatter;
+import dev.millrace.support.text.NameSuggestions;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.apache.hadoop.fs.Path;
+
+/** Works out how to replace the results of earlier runs with those of today's code. */
+public final class BackfillPlanner {
+  private final LoadedWorkflow workflow;
+  private final WorkflowState state;
+  private final SkippedOutputs skipped;
+  private final List<RunJournal.Line> lines;
+  private final Set<String> notes = new LinkedHashSet<>();
+
+  /** The names are those of the outputs and transactions to leave alone. */
+  public BackfillPlanner(LoadedWorkflow workflow, WorkflowState state, Set<String> without) {
+    if (workflow.config().isStream() || workflow.config().needsNoSpark()) {
+      throw new InvalidConfigException(
+          "Workflow \"%s\" %s, so it keeps no runs to do again. %s."
+              .formatted(
+                  workflow.name(),
+                  workflow.config().isStream() ? "is a stream" : "has only tasks",
+                  workflow.config().isStream()
+                      ? "Read its input once more with a batch workflow"
+                      : "Run it with --time"));
+    }
+    this.workflow = workflow;
+    this.state = state;
+    this.skipped = new SkippedOutputs(workflow.config(), "backfill", without);
+    this.lines = workflow.journal().lines();
+  }
+
+  /** For the runs that one output has lost. It leaves everything else alone. */
+  public static PlannedReruns ofMissing(
+      LoadedWorkflow workflow, WorkflowState state, String output) {
+    Set<String> others = SkippedOutputs.namesIn(workflow.config());
+    if (!others.remove(output)) {
+      throw new InvalidConfigException(
+          "--missing %s names no output. %s"
+              .formatted(output, NameSuggestions.suggest(output, others)));
+    }
+    BackfillPlanner backfill = new BackfillPlanner(workflow, state, others);
+    List<Long> runs =
+        backfill.missingRuns(output).map(RunsMissingFromOutput::toBackfill).orElse(List.of());
+    return runs.isEmpty()
+        ? new PlannedReruns(List.of(), List.of("output %s has lost no run".formatted(output)))
+        : backfill.of(Instant.MIN, Instant.MAX, Set.copyOf(runs));
+  }
+
+  /** For the run that had this time and today's arguments. */
+  public PlannedReruns ofRunAt(Instant time) {
+    RunJournal.Line run =
+        DuplicateRunRequestGuard.at(workflow, time)
+            .orElseThrow(
+                () ->
+                    new MillraceException(
+                        "No completed run had the time %s and these arguments. Correct them, or leave out --redo."
+                            .formatted(time)));
+    return of(run::equals);
+  }
+
+  /** For the last run. */
+  public PlannedReruns ofLast() {
+    return of(line -> line.origin() == last());
+  }
+
+  /** For the runs of a time range, or those of them that have some ids. */
+  public PlannedReruns of(Instant from, Instant to, Set<Long> ids) {
+    Set<Long> unknown = new TreeSet<>(ids);
+    lines.forEach(line -> unknown.remove(line.origin()));
+    if (!unknown.isEmpty()) {
+      throw new InvalidConfigException(
+          "The journal has no run %s that read new input. Give the run that first read the input, which \"millrace status --why FILE\" names."
+              .formatted(MessageFormatter.some(unknown.stream().map(String::valueOf).toList())));
+    }
+    if (ids.isEmpty()
+        && !lines.isEmpty()
+        && lines.get(0).origin() > 1
+        && from.isBefore(lines.get(0).time())) {
+      notes.add(
+          "the journal starts with run %s of %s; any before that stay as they are"
+              .formatted(lines.get(0).origin(), MessageFormatter.time(lines.get(0).time())));
+    }
+    return of(
+        line ->
+            !line.time().isBefore(from)
+                && !line.time().isAfter(to)
+                && (ids.isEmpty() || ids.contains(line.origin())));
+  }
+
+  /** Oldest first. It refuses at once all that cannot be done. */
+  private PlannedReruns of(Predicate<RunJournal.Line> chosen) {
+    List<RunJournal.Line> runs = lines.stream().filter(chosen).toList();
+    if (runs.isEmpty()) {
+      throw new MillraceException(
+          lines.isEmpty()
+              ? "The journal of \"%s\" has no run, so there is none to do again. Run the workflow first."
+                  .formatted(workflow.name())
+              : "No run was chosen. The journal has runs %s to %s, with times from %s to %s. Choose among those; backfillWindow says how long they are kept."
+                  .formatted(
+                      lines.get(0).origin(),
+                      last(),
+                      lines.stream()
+                          .map(RunJournal.Line::time)
+                          .min(Instant::compareTo)
+                          .orElseThrow(),
+                      lines.stream()
+                          .map(RunJournal.Line::time)
+                          .max(Instant::compareTo)
+                          .orElseThrow()));
+    }
+    ReadsOwnOutputGuard.requireNotRead(
+        workflow, state, runs.get(0).origin() == last(), skipped.names());
+    refuseWhatCannotBeReplaced(runs.stream().map(RunJournal.Line::origin).toList());
+    BackfillInputFinder input = new BackfillInputFinder(workflow, state, notes::add);
+    List<PlannedReruns.Item> items = runs.stream().map(line -> item(line, input)).toList();
+    skipped.requireNoneRefused();
+    input.requireAllThere();
+    workflow.config().sources().stream()
+        .filter(it -> !it.isIncremental())
+        .forEach(it -> notes.add("source %s is read as it is now".formatted(it.name())));
+    if (!workflow.config().hooks().isEmpty()) {
+      notes.add("the tasks of before and onSuccess do not run");
+    }
+
+    return new PlannedReruns(items, List.copyOf(notes)).tried(state);
+  }
+
+  /** Why an output's earlier rows cannot be replaced, if they cannot. */
+  public static Optional<String> obstacle(WorkflowConfig config, OutputSpec outlet) {
+    if (outlet.output().writesFilesPerRun()
+        || outlet.mode() == WriteMode.REPLACE
+        || (outlet.mode() == WriteMode.REPLACE_PARTITIONS && config.followsPartitions(outlet))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "goes to %s with mode = %s, where one run's rows cannot be told from another's"
+            .formatted(outlet.output().describe(), ConfigValues.label(outlet.mode())));
+  }
+
+  private Optional<RunsMissingFromOutput> missingRuns(String output) {
+    return OutputTarget.named(workflow, state, output)
+        .flatMap(target -> new LostOrDuplicateOutputGuard(target, state).missingRuns());
+  }
+
+  /** A target that has lost these runs has no rows of theirs to replace. */
+  private void refuseWhatCannotBeReplaced(List<Long> runs) {
+    skipped
+        .others()
+        .forEach(
+            outlet ->
+                obstacle(workflow.config(), outlet)
+                    .filter(
+                        why ->
+                            missingRuns(outlet.name()).filter(it -> it.startWith(runs)).isEmpty())
+                    .ifPresent(why -> skipped.refuse("Output", outlet.entry(), why)));
+    workflow.config().transactions().stream()
+        .filter(TransactionConfig::persists)
+        .forEach(
+            it ->
+                skipped.refuse(
+                    "Transaction",
+                    it.name(),
+                    "persists rows itself, and those cannot be replaced"));
+  }
+
+  private PlannedReruns.Item item(RunJournal.Line line, BackfillInputFinder input) {
+    RunJournal.Entry entry = workflow.journal().read(line.entry());
+    RunPlan was = entry.plan();
+    Map<String, String> variables =
+        workflow.arguments().ofRun(was.arguments(), line.origin(), was.time());
+    Map<String, URI> targets = workflow.outputs().folders(variables);
+    Set<String> without = new TreeSet<>(skipped.names());
+    Map<String, List<String>> replaces = new TreeMap<>(entry.written());
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    for (OutputSpec outlet : skipped.others()) {
+      if (outlet.output().writesFilesPerRun()) {
+        Path folder = new Path(requireNonNull(targets.get(outlet.name())));
+        List<String> files = filesOf(outlet, folder, entry);
+        replaces.put(outlet.name(), files);
+        counts.put(outlet.name(), countRemaining(outlet, folder, files, line.origin()));
+      } else if (outlet.mode() == WriteMode.REPLACE && line.origin() != last()) {
+        without.add(outlet.name());
+        notes.add(
+            "output %s holds the rows of the last run alone, and changes only with that"
+                .formatted(outlet.name()));
+      }
+    }
+    RerunInputs inputs = input.of(line.origin(), entry, variables);
+    Map<String, Long> atLeast = new TreeMap<>(entry.read());
+    atLeast
+        .keySet()
+        .retainAll(
+            workflow.sources().incremental().stream()
+                .filter(it -> !it.spec().source().isRepeatable())
+                .map(SourceWithConnection::name)
+                .toList());
+    Map<String, Long> rejected = new TreeMap<>(entry.rejected());
+    rejected
+        .keySet()
+        .removeIf(
+            source ->
+                workflow.config().outputs().stream()
+                    .noneMatch(
+                        it ->
+                            skipped.names().contains(it.name())
+                                && it.incrementalSources().contains(source)
+                                && !workflow.config().followsPartitions(it)));
+    RerunDetails rework =
+        new RerunDetails(
+            line.origin(), line.entry(), null, null, 0, replaces, without, atLeast, rejected);
+    return new PlannedReruns.Item(
+        line.origin(),
+        was.time(),
+        input.describe(inputs),
+        counts,
+        now -> inputs.rework(workflow, now, was.time(), was.arguments(), targets, rework));
+  }
+
+  /**
+   * How many of a run's files an output still has. Rows that were moved into others cannot be
+   * replaced.
+   */
+  private int countRemaining(OutputSpec output, Path folder, List<String> files, long run) {
+    try {
+      int there = (int) files.stream().filter(file -> exists(folder, file)).count();
+
+      boolean appends = output.mode() == WriteMode.APPEND;
+      if ((!appends || there < files.size())
+          && run < (appends ? Long.MAX_VALUE : last())
+          && workflow.outputs().connection(output.name()).hasForeignFiles(folder.toUri())) {
+        skipped.refuse(
+            "Output",
+            output.name(),
+            "has files of another program or filePrefix, which may hold rows of %s"
+                .formatted(appends ? "the runs whose own files are gone" : "later runs"));
+      }
+      return there;
+    } catch (IOException e) {
+      throw unreadable(folder, e);
+    }
+  }
+
+  private long last() {
+    return lines.get(lines.size() - 1).origin();
+  }
+
+  /**
+   * A run's files in an output, which may have had another name then. No two files have the same.
+   */
+  private List<String> filesOf(OutputSpec output, Path folder, RunJournal.Entry entry) {
+    Set<String> files = new TreeSet<>(entry.written().getOrDefault(output.name(), List.of()));
+    entry
+        .written()
+        .forEach(
+            (name, others) ->
+                files.addAll(
+                    name.equals(output.name())
+                        ? List.of()
+                        : others.stream().filter(file -> exists(folder, file)).toList()));
+    return List.copyOf(files);
+  }
+
+  private boolean exists(Path folder, String file) {
+    try {
+      return workflow.storage().stat(Storage.child(folder, file)).isPresent();
+    } catch (IOException e) {
+      throw unreadable(folder, e);
+    }
+  }
+
+  private static MillraceException unreadable(Path folder, IOException cause) {
+    return new MillraceException(
+        "Cannot look at %s (%s). Check path and its permissions."
+            .formatted(Storage.display(folder), FailureMessages.describe(cause)),
+        cause);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.millrace.operations;
+
+import dev.millrace.internal.application.LoadedApplication;
+import dev.millrace.internal.config.AppConfig;
+import dev.millrace.internal.config.ConfigLoader;
+import dev.millrace.internal.config.MonitoringConfig;
+import dev.millrace.internal.inspect.StatusReader;
+import dev.millrace.internal.monitor.LineageListener;
+import dev.millrace.internal.monitor.MetricsListener;
+import dev.millrace.internal.run.LoadedWorkflow;
+import java.util.List;
+import java.util.function.Function;
+
+/** The operations of an application that is loaded in this process. */
+final class DefaultOperations implements Operations {
+  private final LoadedApplication application;
+  private final ConfigLoader loader;
+  private boolean monitored;
+
+  DefaultOperations(LoadedApplication application, ConfigLoader loader) {
+    this.application = application;
+    this.loader = loader;
+  }
+
+  @Override
+  public AppSettings settings() {
+    AppConfig app = application.config();
+    return new AppSettings(
+        app.appName(),
+        app.environment().name(),
+        app.timeZone(),
+        app.ui(),
+        application.sessions()::hadoopConfiguration);
+  }
+
+  @Override
+  public List<WorkflowOperations> workflows() {
+    return application.workflows().stream()
+        .<WorkflowOperations>map(workflow -> new DefaultWorkflowOperations(this, workflow))
+        .toList();
+  }
+
+  @Override
+  public Operations beside(ConfigSource config, String workflow) {
+    ConfigLoader own = config.loader(true);
+    return new DefaultOperations(application.beside(own, workflow), own);
+  }
+
+  @Override
+  public DriverRequestSender driverOf(String workflow) {
+    return new DriverRequestSender(application.store(), workflow);
+  }
+
+  @Override
+  public void connect() {
+    application.store();
+  }
+
+  @Override
+  public void startSpark() {
+    application.sessions().get();
+  }
+
+  @Override
+  public void callStartupClass() {
+    application.startUp();
+  }
+
+  @Override
+  public void close() {
+    application.close();
+  }
+
+  LoadedApplication application() {
+    return application;
+  }
+
+  String configText(String workflow) {
+    return loader.shown(workflow);
+  }
+
+  /**
+   * Gets ready to run, the first time only: starts the config's listeners, and calls its startup
+   * class.
+   */
+  void start() {
+    if (!monitored) {
+      monitor(application.config().monitoring());
+    }
+    monitored = true;
+    application.startUp();
+  }
+
+  private void monitor(MonitoringConfig config) {
+    Function<String, LoadedWorkflow> named =
+        name ->
+            application.workflows().stream()
+                .filter(it -> it.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    config
+        .listeners()
+        .forEach(
+            type -> application.listeners().create("the listener " + type.name(), type::create));
+    if (config.metricsFile().isPresent() || config.metricsAddress().isPresent()) {
+      application
+          .listeners()
+          .create(
+              "the metrics",
+              () ->
+                  new MetricsListener(
+                      config,
+                      application.workflows().stream().map(LoadedWorkflow::name).toList(),
+                      name -> StatusReader.of(named.apply(name), application.store())));
+    }
+    if (config.lineage().url().isPresent() || config.lineage().file().isPresent()) {
+      application
+          .listeners()
+          .create("the lineage events", () -> new LineageListener(config.lineage(), named));
+    }
+  }
+}

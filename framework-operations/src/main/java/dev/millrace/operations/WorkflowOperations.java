@@ -1,0 +1,98 @@
+package dev.millrace.operations;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.RunListener;
+import dev.millrace.operations.view.DatasetPreview;
+import dev.millrace.operations.view.DryRunReport;
+import dev.millrace.operations.view.FinishedRun;
+import dev.millrace.operations.view.RejectSearchCriteria;
+import dev.millrace.operations.view.RejectSearchResult;
+import dev.millrace.operations.view.RerunPlan;
+import dev.millrace.operations.view.WorkflowStatus;
+import dev.millrace.spi.source.FileHistory;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * What can be asked of one workflow, or done to it. Only {@link #rerun} and {@link #repairs} take
+ * its lease.
+ */
+public interface WorkflowOperations {
+  String name();
+
+  /** The config with its substitutions made and its secrets hidden. */
+  String configText();
+
+  /** The steps of a run, from the config alone. */
+  List<DryRunReport.Step> graph();
+
+  WorkflowStatus status();
+
+  /** The lines of {@code millrace status}. */
+  List<String> statusText();
+
+  /** The state record as it is stored, if there is one. */
+  Optional<JsonNode> stateRecord();
+
+  /** What became of a file, which is a path or a name below a source's folder. */
+  List<FileHistory> fileHistory(String file);
+
+  /** The latest runs, newest first. */
+  List<FinishedRun> latestRuns(int count) throws IOException;
+
+  /**
+   * Counts the rejects that a filter admits, and gives up to {@code limit} after the first {@code
+   * skip}.
+   */
+  RejectSearchResult rejects(RejectSearchCriteria filter, long skip, int limit);
+
+  /**
+   * For a client that asks again and again: the runs and rejects, of which each file is read once.
+   */
+  CachedRunHistory cachedHistory();
+
+  /** Tries the workflow on no rows. */
+  DryRunReport dryRun() throws IOException;
+
+  /** The datasets that {@link #preview} can show. */
+  List<String> datasets();
+
+  /**
+   * The first rows of a dataset or an output. With {@code all} it reads all of the newest input,
+   * and else a sample.
+   */
+  DatasetPreview preview(String dataset, int limit, boolean all) throws IOException;
+
+  /** The names that {@link #query} may read. */
+  List<String> queryableNames();
+
+  /** Whether a query calls a transaction, and so needs the user's classes. */
+  boolean queryNeedsTransactions(String sql) throws IOException;
+
+  /**
+   * SQL over the datasets and the published files. The application must have come from {@link
+   * Operations#beside}.
+   */
+  DatasetPreview query(String sql) throws IOException;
+
+  /** What a backfill or a replay would do. */
+  RerunPlan planRerun(RerunRequest request);
+
+  /**
+   * Makes the runs of a backfill or a replay up to the first that fails, and says whether none did.
+   *
+   * @param wait for the lease; by default until a dead driver's would have ended
+   * @param planned is told the runs before the first of them starts
+   */
+  boolean rerun(
+      RerunRequest request,
+      Optional<Duration> wait,
+      RunListener listener,
+      Consumer<RerunPlan> planned);
+
+  /** Takes the lease, which is held until the application is closed. */
+  StateRepairs repairs(Optional<Duration> wait);
+}

@@ -1,0 +1,142 @@
+package dev.millrace.readers.chars;
+
+import dev.millrace.spi.FileReader;
+import dev.millrace.spi.Option;
+import dev.millrace.spi.Settings;
+import dev.millrace.validation.DayMonthOrder;
+import dev.millrace.validation.TextStyle;
+import dev.millrace.validation.ValueParser;
+import java.nio.charset.Charset;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The options that all text formats understand in the same way. */
+public final class CommonTextFormatOptions {
+  public static final Option<String> CHARSET =
+      Option.string("charset", "The character set of the text.")
+          .map(CommonTextFormatOptions::charset)
+          .orElse("UTF-8");
+  public static final Option<String> DATE_FORMAT =
+      Option.string("dateFormat", "The pattern of dates, such as dd/MM/yyyy.")
+          .map(CommonTextFormatOptions::pattern);
+  public static final Option<String> TIMESTAMP_FORMAT =
+      Option.string("timestampFormat", "The pattern of timestamps.")
+          .map(CommonTextFormatOptions::pattern);
+  public static final Option<ZoneId> TIME_ZONE =
+      Option.zone(
+          "timeZone", "The zone of timestamps that name none; by default the application's.");
+  public static final Option<Character> DECIMAL_SEPARATOR =
+      Option.string("decimalSeparator", "What precedes a fraction.")
+          .map(CommonTextFormatOptions::separator);
+  public static final Option<Character> GROUPING_SEPARATOR =
+      Option.string("groupingSeparator", "What stands between thousands.")
+          .map(CommonTextFormatOptions::separator);
+  public static final Option<Integer> SKIP_LINES =
+      Option.integer("skipLines", 0, "How many lines to pass over at the start of each file.")
+          .orElse(0);
+  public static final Option<Character> COMMENT =
+      Option.string("comment", "Lines that start with this character are passed over.")
+          .map(CommonTextFormatOptions::character);
+  public static final Option<Boolean> TRIM = Option.bool("trim", "Removes the spaces around text.");
+  public static final Option<List<String>> NULL_VALUE =
+      Option.strings("nullValue", "What stands for null, beside an empty field.").orElse(List.of());
+
+  public static final Option<Boolean> HEADER =
+      Option.bool("header", "Whether a line names the columns.").orElse(true);
+  public static final Option<Integer> MINIMUM_COLUMN =
+      Option.integer(
+          "minimumColumn", 1, "The fewest fields that a row may have; the rest are null.");
+  public static final Option<Boolean> INFER_SCHEMA =
+      Option.bool(
+              "inferSchema",
+              "Without a schema, gives each column the type that fits its first run's values.")
+          .orElse(false);
+
+  /** Those that say how bytes become text and text becomes values. */
+  public static final List<Option<?>> VALUES =
+      List.of(
+          CHARSET, DATE_FORMAT, TIMESTAMP_FORMAT, TIME_ZONE, DECIMAL_SEPARATOR, GROUPING_SEPARATOR);
+
+  /** Those of formats whose records are plain lines of fields. */
+  public static final List<Option<?>> LINES = List.of(SKIP_LINES, COMMENT, TRIM, NULL_VALUE);
+
+  private CommonTextFormatOptions() {}
+
+  /** Spark's spellings: each option under its own name, and {@code encoding}. */
+  public static Map<String, Option<?>> sparkSpellings(List<Option<?>> options) {
+    Map<String, Option<?>> spellings = new HashMap<>(Map.of("encoding", CHARSET));
+    options.forEach(option -> spellings.put(option.name(), option));
+    return spellings;
+  }
+
+  /** How the source's files are divided into lines. */
+  public static NonBlankLineReader.Format lines(Settings settings) {
+    return new NonBlankLineReader.Format(
+        settings.get(CHARSET), settings.get(SKIP_LINES), settings.find(COMMENT).orElse(null));
+  }
+
+  /** How the source writes numbers and times. */
+  public static TextStyle style(Settings settings, ZoneId zone) {
+    Optional<Character> decimal = settings.find(DECIMAL_SEPARATOR);
+    Optional<Character> grouping = settings.find(GROUPING_SEPARATOR);
+    if (decimal.isPresent() && decimal.equals(grouping)) {
+      settings.refuse(
+          GROUPING_SEPARATOR, "decimalSeparator and groupingSeparator are the same. Change one");
+    }
+    return new TextStyle(
+        settings.find(DATE_FORMAT).orElse(null),
+        settings.find(TIMESTAMP_FORMAT).orElse(null),
+        settings.find(TIME_ZONE).orElse(zone),
+        decimal.orElse(null),
+        grouping.orElse(null),
+        false,
+        DayMonthOrder.UNKNOWN);
+  }
+
+  /** Records a problem for each declared column whose type a field of text cannot hold. */
+  public static void requireFlat(Settings settings, @Nullable StructType schema) {
+    for (StructField field : schema == null ? new StructField[0] : schema.fields()) {
+      if (!ValueParser.canHold(field.dataType())) {
+        settings.refuse(
+            FileReader.SCHEMA,
+            "a field of text cannot hold the %s of \"%s\". Declare a string, and parse it in a transaction"
+                .formatted(field.dataType().simpleString(), field.name()));
+      }
+    }
+  }
+
+  /** Exactly one character, other than a line break. */
+  public static char character(String text) {
+    if (text.length() != 1 || text.equals("\n") || text.equals("\r")) {
+      throw new IllegalArgumentException("expected one character");
+    }
+    return text.charAt(0);
+  }
+
+  private static char separator(String text) {
+    if (Character.isLetterOrDigit(character(text))) {
+      throw new IllegalArgumentException("expected a mark such as \",\" or \".\"");
+    }
+    return text.charAt(0);
+  }
+
+  private static String charset(String name) {
+    try {
+      return Charset.forName(name).name();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "expected a character set such as UTF-8, UTF-16, windows-1252 or ISO-8859-1", e);
+    }
+  }
+
+  private static String pattern(String pattern) {
+    TextStyle.formatter(pattern);
+    return pattern;
+  }
+}

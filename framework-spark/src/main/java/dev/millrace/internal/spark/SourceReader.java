@@ -1,0 +1,210 @@
+package dev.millrace.internal.spark;
+
+import dev.millrace.internal.catalyst.rejects.DatasetOrigin;
+import dev.millrace.internal.catalyst.rejects.ErrorRedactor;
+import dev.millrace.internal.catalyst.rejects.ValidationCounts;
+import dev.millrace.internal.config.SourceSpec;
+import dev.millrace.internal.run.RunDecision;
+import dev.millrace.internal.run.RunPlan;
+import dev.millrace.spi.BadFileException;
+import dev.millrace.spi.source.ReadContext;
+import dev.millrace.spi.source.SourceConnection;
+import dev.millrace.spi.source.SourceInput;
+import dev.millrace.spi.source.SourceScan;
+import dev.millrace.validation.Columns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Reads and validates one attempt's sources. */
+final class SourceReader {
+  private final SparkEngine.Context context;
+  private final RunPlan plan;
+  private final DatasetValidator validator;
+  private final FailureAttribution attribution;
+  private final SourceSchemas schemas;
+  private final Map<String, Integer> limits;
+  private final List<String> notes = new ArrayList<>();
+  private final List<Runnable> unsettled = new ArrayList<>();
+
+  /** The limits are those of a dry run. */
+  SourceReader(
+      SparkEngine.Context context,
+      RunPlan plan,
+      DatasetValidator validator,
+      FailureAttribution attribution,
+      Optional<RunDecision> last,
+      Map<String, Integer> limits) {
+    this.limits = limits;
+    this.context = context;
+    this.plan = plan;
+    this.validator = validator;
+    this.attribution = attribution;
+    this.schemas = new SourceSchemas(last);
+  }
+
+  /** The columns that each source has, or last had. */
+  Map<String, String> schemas() {
+    return schemas.stored();
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+
+  /**
+   * Adds a source's datasets to the registry. {@link #settle} must follow before the run is
+   * decided.
+   *
+   * @param counted false if an earlier run has counted these same rows, and kept their rejects
+   */
+  void read(SourceSpec source, DatasetRegistry registry, boolean counted) {
+
+    DatasetValidator into =
+        counted && plan.replayed().map(source.name()::equals).orElse(true)
+            ? validator
+            : validator.withoutRecording();
+    SourceConnection connection = context.sources().connection(source.name());
+    attribution.onSource(
+        source.name(),
+        () -> {
+          ConcurrentPublishDetector watch =
+              ConcurrentPublishDetector.start(
+                  context.storage(), connection.tableFolders(context.sessions().get()));
+          SourceInput input = plan.input(source.name());
+          try {
+            read(source, input, into, registry);
+          } catch (BadFileException e) {
+            if (!plan.replayed().equals(Optional.of(source.name()))) {
+              throw e;
+            }
+            // A replay does without files that today's settings cannot read.
+            read(
+                source,
+                connection.without(input, Set.copyOf(connection.files(input))),
+                into,
+                registry);
+          }
+          watch.requireNoneSince(source);
+          return input;
+        });
+  }
+
+  private void read(
+      SourceSpec source, SourceInput input, DatasetValidator into, DatasetRegistry registry) {
+    SourceScan scan = scan(source, input);
+    SourceScan.Details details = scan.details();
+    try {
+      schemas.put(source.name(), Columns.data(scan.rows().schema()), details.dateOrders());
+      details.notes().forEach(note -> notes.add("source " + source.name() + ": " + note));
+      DatasetOrigin from =
+          new DatasetOrigin(
+              "source", scan.origin(), input.hasRows(), source.source().isRepeatable());
+      validate(
+          source,
+          new UnvalidatedRows(scan.rows(), details.complete(), from, details.unreadColumns()),
+          into,
+          registry);
+    } finally {
+      details.release().run();
+    }
+  }
+
+  private SourceScan scan(SourceSpec source, SourceInput input) {
+    String name = source.name();
+    try {
+      return context
+          .sources()
+          .connection(name)
+          .read(
+              input,
+              new ReadContext(
+                  context.sessions().get(),
+                  plan.variables(context.arguments()),
+                  schemas.columns(name),
+                  schemas.dateOrders(name),
+                  schemas.wasRead(name),
+                  Optional.ofNullable(limits.get(name))));
+    } catch (BadFileException e) {
+      throw source.validation().masks().byColumn().isEmpty() ? e : ErrorRedactor.reword(e);
+    }
+  }
+
+  private void validate(
+      SourceSpec source, UnvalidatedRows read, DatasetValidator into, DatasetRegistry registry) {
+    UnvalidatedRows input =
+        attribution.onSource(
+            source.name(),
+            () ->
+                plan.replayed().equals(Optional.of(source.name()))
+                    ? read.replayed(
+                        source, plan, context, registry, schemas.dateOrders(source.name()))
+                    : Optional.ofNullable(limits.get(source.name()))
+                        .map(limit -> read.limited(source, limit, registry))
+                        .orElse(read));
+
+    ValidatedDataset validation =
+        attribution.onSource(
+            source.name(),
+            () ->
+                into.begin(
+                    source.name(), source.validation(), input.rows(), input.from(), registry));
+    Runnable settle =
+        () -> note(source, input, attribution.onSource(source.name(), validation::settle));
+    Optional<Dataset<Row>> passing =
+        isValidatedInPassing(source, input)
+            ? attribution.onSource(source.name(), () -> validation.inPassing(input.complete()))
+            : Optional.empty();
+    if (passing.isPresent()) {
+      unsettled.add(settle);
+    } else {
+      settle.run();
+    }
+    registry.add(
+        source.name(), passing.orElseGet(validation::accepted), validation, source.shape());
+    plan.replayed().filter(source.name()::equals).ifPresent(registry::keepOnlyAccepted);
+  }
+
+  /** Completes the validations that were left to the jobs of the outputs. */
+  void settle() {
+    List<Runnable> due = List.copyOf(unsettled);
+    unsettled.clear();
+    due.forEach(Runnable::run);
+  }
+
+  /**
+   * Parsing text is costly enough to do only once. But the user's code may have effects, so it is
+   * called only when its input is known to be good.
+   */
+  private boolean isValidatedInPassing(SourceSpec source, UnvalidatedRows input) {
+    return source.source().parsesRecords()
+        && plan.replayed().isEmpty()
+        && input.from().mayHaveRows()
+        && !context.config().isStream()
+        && !context.config().hasClass();
+  }
+
+  private void note(SourceSpec source, UnvalidatedRows input, ValidationCounts tally) {
+    input
+        .unreadColumns()
+        .get()
+        .forEach(
+            (column, place) ->
+                notes.add(
+                    "source %s: column \"%s\" of %s is not in the schema, and was not read"
+                        .formatted(source.name(), column, place)));
+    // Only after a first run can starting over repeat no row.
+    if (plan.id() == 1
+        && source.isIncremental()
+        && tally.read() > 0
+        && tally.read() == tally.rejected()) {
+      notes.add(
+          "source %1$s: every row was rejected. If its %2$s or schema is wrong, fix that, and use \"millrace state move %1$s --drop\" to read it all again"
+              .formatted(source.name(), input.from().topic() == null ? "format" : "valueFormat"));
+    }
+  }
+}

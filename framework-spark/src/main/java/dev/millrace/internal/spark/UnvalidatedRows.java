@@ -1,0 +1,70 @@
+package dev.millrace.internal.spark;
+
+import dev.millrace.internal.catalyst.rejects.DatasetOrigin;
+import dev.millrace.internal.catalyst.rejects.DatasetRejectStagingFiles;
+import dev.millrace.internal.config.SourceSpec;
+import dev.millrace.internal.run.RunPlan;
+import dev.millrace.validation.ColumnMasks;
+import dev.millrace.validation.DayMonthOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A source's rows before its rules.
+ *
+ * @param complete what made them from the rows of its reader
+ * @param unreadColumns after a whole scan: each column that the schema lacks, with its place
+ */
+record UnvalidatedRows(
+    Dataset<Row> rows,
+    UnaryOperator<Dataset<Row>> complete,
+    DatasetOrigin from,
+    Supplier<Map<String, String>> unreadColumns) {
+  /** The rejects that the plan replays. This input is their files, or has no rows. */
+  UnvalidatedRows replayed(
+      SourceSpec source,
+      RunPlan plan,
+      SparkEngine.Context context,
+      DatasetRegistry registry,
+      Map<String, DayMonthOrder> dateOrders) {
+    String name = RunPlan.rejectsOf(source.name());
+    Dataset<Row> rejects =
+        new DatasetRejectStagingFiles(
+                context.storage(),
+                plan.target(name).toUri(),
+                source.name(),
+                plan.id(),
+                0,
+                from,
+                ColumnMasks.NONE)
+            .read(rows.sparkSession(), plan.replaces(name));
+    ReplayedRejects replayed =
+        ReplayedRejects.of(source, rejects, plan.replayedSchema(), dateOrders, context.zone());
+    boolean reread = source.source().parsesRecords() && from.mayHaveRows();
+    DatasetOrigin origin = reread ? from : from.replaying(replayed.files());
+    Dataset<Row> again =
+        reread
+            ? registry.freeze(replayed.reread(rows, origin, registry::freeze))
+            : replayed.rows(ReplayedRejects.columnsOf(source, rows.schema(), origin), origin);
+    return new UnvalidatedRows(again, UnaryOperator.identity(), origin, Map::of);
+  }
+
+  /** Up to so many rows, for a dry run. A reader of records has stopped by itself. */
+  UnvalidatedRows limited(SourceSpec source, int limit, DatasetRegistry registry) {
+    if (limit == 0) {
+      return new UnvalidatedRows(
+          rows.sparkSession().createDataFrame(List.<Row>of(), rows.schema()),
+          UnaryOperator.identity(),
+          DatasetOrigin.none("source"),
+          Map::of);
+    }
+    return source.source().parsesRecords()
+        ? this
+        : new UnvalidatedRows(
+            registry.freeze(rows.limit(limit)), UnaryOperator.identity(), from, Map::of);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.millrace.internal.spark;
+
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.transform;
+
+import dev.millrace.MillraceException;
+import dev.millrace.internal.catalyst.rejects.DatasetRejectStagingFiles;
+import dev.millrace.internal.catalyst.rejects.RejectSplitter;
+import dev.millrace.internal.catalyst.rejects.ValidationCounts;
+import dev.millrace.support.text.MessageFormatter;
+import dev.millrace.validation.Columns;
+import dev.millrace.validation.RowCheckResults;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** One dataset's rows, divided into accepted and rejected. */
+final class ValidatedDataset {
+  /** A run with no more rejects than this never fails for them. */
+  private static final int ALWAYS_TOLERATED = 10;
+
+  static final String ERRORS = "_errors";
+
+  private final BigDecimal maxRejected;
+  private final Dataset<Row> rows;
+  private final RowCheckResults checked;
+  private final DatasetRejectStagingFiles files;
+  private final @Nullable RejectSplitter splitter;
+  private final List<String> lateFiles = new ArrayList<>();
+  private @Nullable ValidationCounts tally;
+
+  ValidatedDataset(
+      BigDecimal maxRejected,
+      Dataset<Row> rows,
+      RowCheckResults checked,
+      DatasetRejectStagingFiles files) {
+    this.maxRejected = maxRejected;
+    this.rows = rows;
+    this.checked = checked;
+    this.files = files;
+    this.splitter =
+        files.from().mayHaveRows()
+            ? new RejectSplitter(rows, checked.rejected(), checked.problems(), files)
+            : null;
+  }
+
+  /**
+   * Makes sure that every row is counted and every reject staged, and that those are not too many.
+   */
+  ValidationCounts settle() {
+    if (tally == null) {
+      tally = splitter == null ? ValidationCounts.sum(List.of()) : splitter.finish();
+    }
+    BigDecimal allowed = maxRejected.multiply(BigDecimal.valueOf(tally.read()));
+    if (tally.rejected() > ALWAYS_TOLERATED
+        && BigDecimal.valueOf(tally.rejected()).compareTo(allowed) > 0) {
+      throw new MillraceException(
+          "%s of the %s of %s \"%s\" are rejected, which is more than its maxRejected of %s%%. Fix the input, schema or rules, or raise maxRejected."
+              .formatted(
+                  MessageFormatter.number(tally.rejected()),
+                  MessageFormatter.count(tally.read(), "row"),
+                  files.from().kind(),
+                  files.dataset(),
+                  maxRejected.movePointRight(2).stripTrailingZeros().toPlainString()));
+    }
+    return tally;
+  }
+
+  /** What is known once every row has been read. */
+  Optional<ValidationCounts> tally() {
+    return Optional.ofNullable(tally);
+  }
+
+  /**
+   * The accepted rows, such that the job which reads them does the validation, if that can be.
+   *
+   * @param complete makes the validated rows from those of their scan
+   */
+  Optional<Dataset<Row>> inPassing(UnaryOperator<Dataset<Row>> complete) {
+    return Optional.ofNullable(splitter)
+        .flatMap(RejectSplitter::passing)
+        .filter(scan -> !Columns.data(scan.schema()).isEmpty())
+        .map(complete)
+        .map(this::shown);
+  }
+
+  Dataset<Row> accepted() {
+    return shown(acceptedAsRead());
+  }
+
+  /** The accepted rows with their bookkeeping columns, and before any mask. */
+  Dataset<Row> acceptedAsRead() {
+    // With no rejects the filter would keep every row, and only hinder Spark's optimizer.
+    return settle().rejected() == 0 ? rows : rows.filter(not(checked.rejected()));
+  }
+
+  DatasetRejectStagingFiles files() {
+    return files;
+  }
+
+  /**
+   * Stages rows that a stream has dropped as late. They were accepted, so they change no count.
+   *
+   * @param late rows with the bookkeeping columns, whose problems say why
+   * @param into files in the folder of {@link #files}
+   */
+  void stageLate(Dataset<Row> late, DatasetRejectStagingFiles into) {
+    lateFiles.addAll(
+        new RejectSplitter(late, lit(true), Columns.named(Columns.PROBLEMS), into)
+            .finish()
+            .files());
+  }
+
+  /** The names of the staged files that hold late rows. */
+  List<String> lateFiles() {
+    return lateFiles;
+  }
+
+  Dataset<Row> rejected() {
+    return files.read(rows.sparkSession(), settle().files());
+  }
+
+  /** Both kinds of row, each with its errors. */
+  Dataset<Row> all() {
+    Column errors =
+        transform(
+                checked.problems(),
+                (Column problem) ->
+                    struct(
+                        Stream.of("column", "rule", "message")
+                            .map(field -> problem.getField(field).as(field))
+                            .toArray(Column[]::new)))
+            .as(ERRORS);
+    return files
+        .masks()
+        .apply(rows.select(Stream.concat(data(), Stream.of(errors)).toArray(Column[]::new)));
+  }
+
+  private Dataset<Row> shown(Dataset<Row> accepted) {
+    return files.masks().apply(accepted.select(data().toArray(Column[]::new)));
+  }
+
+  private Stream<Column> data() {
+    return Arrays.stream(Columns.data(rows.schema()).fieldNames()).map(Columns::named);
+  }
+}

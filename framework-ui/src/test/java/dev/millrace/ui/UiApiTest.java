@@ -1,0 +1,213 @@
+package dev.millrace.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.millrace.testing.BackgroundDriver;
+import dev.millrace.testing.ZooKeepers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.curator.test.TestingServer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class UiApiTest extends WithUi {
+  private static final String W = "/api/workflows/w";
+
+  @BeforeEach
+  void deliver() {
+    project.workflow(WORKFLOW).write("in/a.csv", "id,card\n1,4111\n0,5222");
+  }
+
+  @Test
+  void configHidesSecretsWhereverTheyStandAndABrokenOneHidesNoOther() throws IOException {
+    project
+        .workflow(
+            WORKFLOW
+                + """
+                pw = "hunter-two", vars.part = "xyzzy-1"
+                outputs.db { from = t, format = jdbc, url = "jdbc:h2:mem:x", table = t, mode = upsert, key = id, user = mill, password = ${pw} }
+                onSuccess = [{ task = webhook, url = "https://chat.example/hooks/abc123" }
+                             { task = command, shell = "load --with "${DB_PASSWORD}, env.API_TOKEN = t0k3n${vars.part} }]
+                """)
+        .write("broken.conf", "sources.s { format = cvs }");
+    serve("", false);
+
+    assertThat(get(W).json().get("config").asText())
+        .contains("key = id", "user = mill", "password = ***", "load --with ***")
+        .doesNotContain("hunter", "abc123", "from-the", "t0k3n", "xyzzy");
+    JsonNode all = get("/api/workflows").json();
+    assertThat(all)
+        .extracting(it -> it.get("condition").asText())
+        .containsExactly("invalid", "new");
+    assertThat(all.at("/0/problem").asText()).contains("broken.conf:1");
+  }
+
+  @Test
+  void queriesReadOnlyTheMaskedDatasetsAndAreLimitedInRowsTimeAndMemory() throws IOException {
+    project.run().succeeded();
+    project.workflow(
+        WORKFLOW
+            +
+"""
+transactions += { name = u, code = "spark.sql(\\"select 4111 as secret\\").createOrReplaceTempView(\\"outside\\"); return spark.range(1).toDF();" }
+""");
+    serve("", false);
+
+    assertThat(
+            sql("with a as (select * from t) select a.id, o.card from a join o_published o using"
+                    + " (id);")
+                .json()
+                .get("rows")
+                .toString())
+        .isEqualTo("[[\"10\",\"xx11\"]]");
+    assertThat(sql("select * from s_all, s_rejected").json().toString())
+        .contains("xx22")
+        .doesNotContain("5222");
+    assertThat(sql("select '${env:PATH}'").json().at("/rows/0/0").asText())
+        .isEqualTo("${env:PATH}");
+    JsonNode many = sql("select explode(sequence(1, 5000))").json();
+    assertThat(List.of(many.get("rows").size(), many.get("more").asBoolean()))
+        .containsExactly(1000, true);
+    String file = project.folder + "/in/a.csv";
+    for (String refused :
+        List.of(
+            "drop table s",
+            "set spark.x = 1",
+            "select 1; select 2",
+            "insert overwrite directory '" + project.folder + "/x' using csv select 1",
+            "with a as (select 1) insert into s select * from a",
+            "select * from csv.`" + file + "`",
+            "select (select max(_c0) from text.`" + file + "`)",
+            "select * from outside",
+            "select * from u, outside outside",
+            "select * from identifier('outside')",
+            "select identifier('ref' || 'lect')('java.lang.System', 'nanoTime')",
+            "select JAVA_METHOD('java.lang.System', 'nanoTime')",
+            "select transform(id) using 'cat' from s",
+            "select __millrace_raw from s",
+            "select id from s order by __millrace_raw",
+            "select " + "(".repeat(5000) + "1" + ")".repeat(5000),
+            "select " + "1+".repeat(20_000))) {
+      assertThat(sql(refused).refusedWith(400)).as(refused).doesNotContain("4111");
+    }
+    assertThat(sql("select * from u, outside outside").refusedWith(400))
+        .contains("no dataset of this workflow");
+    assertThat(sql("select size(array_repeat(repeat('x', 1000), 2000000000))").refusedWith(413))
+        .contains("1 GB");
+    serve("ui.queryTimeout = 1s", false);
+    assertThat(
+            sql("with n as (select explode(sequence(1, 20000)) as i) select sum(a.i % b.i % (c.i +"
+                    + " 1)) from n a, n b, n c")
+                .refusedWith(504))
+        .contains("queryTimeout");
+    assertThat(ProcessHandle.current().children())
+        .noneMatch(child -> child.info().commandLine().orElse("").endsWith("ui.Worker"));
+  }
+
+  @Test
+  void sandboxChecksTriesAndSavesButNotOverSomeoneElsesChange() throws IOException {
+    project.write("common.inc.conf", "batchTime = 1h");
+    serve("", true);
+    JsonNode stored = get("/api/sandbox/w").json();
+    String text =
+        "include \"common.inc.conf\"\n" + stored.get("text").asText().replace("* 10", "* 7");
+    Map<String, String> draft =
+        Map.of("text", text, "version", stored.get("version").asText(), "dataset", "t");
+
+    assertThat(
+            post(
+                    "/api/sandbox/w/check",
+                    Map.of("text", text.replace("from = t,", "from = t, partitonBy = id,")))
+                .json()
+                .get("problems")
+                .toString())
+        .contains("\"line\":4", "partitionBy");
+    assertThat(
+            post("/api/sandbox/w/save", Map.of("text", "{", "version", draft.get("version")))
+                .refusedWith(400))
+        .contains("not saved");
+    assertThat(post("/api/sandbox/w/preview", draft).json().get("rows").toString())
+        .isEqualTo("[[\"7\",\"xx11\"]]");
+    assertThat(project.folder.resolve("w.conf")).content().contains("* 10");
+    assertThat(
+            post(
+                    "/api/sandbox/w/check",
+                    Map.of("text", text + "dependentWorkflows.workflows = [none]"))
+                .text())
+        .contains("none");
+    post("/api/sandbox/w/save", draft).json();
+    assertThat(post("/api/sandbox/w/save", draft).refusedWith(409)).contains("has changed");
+
+    assertThat(get(W).json().get("config").asText()).contains("* 7", "batchTime = 1h");
+    assertThat(get("/api/sandbox").text()).contains("source csv", "dateFormat");
+    get("/api/sandbox/local_app_mgr").refusedWith(400);
+  }
+
+  @Test
+  void driverServesTheUiAndTakesItsOrdersThroughZooKeeper() throws Exception {
+    TestingServer zooKeeper = ZooKeepers.server();
+    running.push(zooKeeper);
+    project.write(
+        "local_app_mgr.conf",
+        "zookeeperList = \"%s\", ui.port = 0".formatted(zooKeeper.getConnectString()));
+    String workflow =
+        """
+        batchTime = 1h
+        before = [{ task = command, shell = "while [ -e hold ]; do touch holding; sleep 0.1; done", cwd = ${configDir} }]
+        sources.s { format = csv, path = @/in, schema = "id int, card string", rules.id = [minValue(%s)] }
+        outputs.o { from = s, format = parquet, path = @/out }
+        """;
+    project.workflow(workflow.formatted(1)).run("--once").succeeded();
+    project.workflow(workflow.formatted(0));
+    CompletableFuture<String> printed = new CompletableFuture<>();
+    running.push(
+        new BackgroundDriver(
+            project, notice -> printed.complete(StringUtils.substringAfterLast(notice, " "))));
+    follow(printed.get(60, TimeUnit.SECONDS));
+    await().until(() -> post(W + "/run", Map.of()).status() == 200);
+    awaitGlance("/answer", "There was nothing new to read.");
+
+    assertThat(get(W + "/replay").json().toString()).contains("s: 1 reject");
+    assertThat(post(W + "/replay", Map.of("source", "other")).status()).isEqualTo(400);
+    assertThat(post(W + "/replay?rule=type", Map.of()).status()).isEqualTo(400);
+    post(W + "/replay", Map.of()).json();
+    awaitGlance("/answer", "The replay is done. Rows that still fail stay among the rejects.");
+    assertThat(get(W + "/rejects").json().get("total").asInt()).isZero();
+
+    project.write("in/b.csv", "id,card\n2,6333").write("hold", "");
+    post(W + "/run", Map.of()).json();
+    await().until(() -> Files.exists(project.folder.resolve("holding")));
+    awaitGlance("/condition", "running");
+    post(W + "/cancel", Map.of()).json();
+    awaitGlance("/answer", "The run failed.");
+    awaitGlance("/condition", "failed");
+    assertThat(get(W).text()).contains("An operator has cancelled it");
+
+    Files.delete(project.folder.resolve("hold"));
+    post(W + "/run", Map.of()).json();
+    awaitGlance("/answer", "The run is done.");
+    assertThat(project.rows()).containsExactlyInAnyOrder("0|5222", "1|4111", "2|6333");
+    assertThat(get(W + "/runs").json().findValuesAsText("outcome"))
+        .containsExactly("succeeded", "failed", "succeeded", "succeeded");
+    assertThat(get(W + "/runs/3").text()).contains("b.csv", "\"tasks\"");
+  }
+
+  private void awaitGlance(String field, String value) {
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .untilAsserted(
+            () -> assertThat(get(W).json().at("/glance" + field).asText()).isEqualTo(value));
+  }
+
+  private Answer sql(String query) {
+    return post(W + "/sql", Map.of("sql", query));
+  }
+}

@@ -1,5 +1,0 @@
-/** Writes a Delta table. */
-@NullMarked
-package dev.millrace.writers.delta;
-
-import org.jspecify.annotations.NullMarked;

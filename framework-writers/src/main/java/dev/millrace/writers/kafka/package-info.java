@@ -1,5 +1,0 @@
-/** Writes Kafka topics. */
-@NullMarked
-package dev.millrace.writers.kafka;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,174 @@
+package dev.millrace.integration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.millrace.testing.Project;
+import dev.millrace.testing.World;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogType;
+
+/** Headless Chromium. Its screenshots go to integration-tests/target/screenshots. */
+final class Browser implements AutoCloseable {
+  private final ChromeDriver chrome;
+
+  Browser() {
+    Optional<Path> driver = onPath("chromedriver");
+    Optional<Path> chromium = onPath("chromium");
+    assumeTrue(
+        System.getenv("CI") != null || (driver.isPresent() && chromium.isPresent()),
+        "Chromium and its driver are not installed");
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(chromium.orElseThrow().toFile())
+            .addArguments(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-dev-shm-usage",
+                "--hide-scrollbars");
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox");
+    }
+    options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "SEVERE"));
+    this.chrome =
+        new ChromeDriver(
+            new ChromeDriverService.Builder()
+                .usingDriverExecutable(driver.orElseThrow().toFile())
+                .build(),
+            options);
+    show(1280, 800, "light");
+  }
+
+  Browser open(String url) {
+    chrome.get(url);
+    return this;
+  }
+
+  /** Waits until the page shows each of these. */
+  Browser sees(String... texts) {
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .pollInSameThread()
+        .untilAsserted(() -> assertThat(text()).contains(texts));
+    return this;
+  }
+
+  String text() {
+    return (String) run("return document.body.innerText");
+  }
+
+  /** The link or button that starts with this text; in a dialog, if one is open. */
+  Browser click(String text) {
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .pollInSameThread()
+        .ignoreExceptions()
+        .until(
+            () -> {
+              String within = chrome.findElements(By.tagName("dialog")).isEmpty() ? "" : "//dialog";
+              chrome
+                  .findElement(
+                      By.xpath(
+                          within
+                              + "//*[self::a or"
+                              + " self::button][not(@disabled)][starts-with(normalize-space(), \""
+                              + text
+                              + "\")]"))
+                  .click();
+              return true;
+            });
+    return this;
+  }
+
+  /** Replaces what a field holds. */
+  Browser type(String selector, CharSequence... keys) {
+    WebElement field = chrome.findElement(By.cssSelector(selector));
+    field.clear();
+    field.sendKeys(keys);
+    return this;
+  }
+
+  Browser press(CharSequence... keys) {
+    new Actions(chrome).sendKeys(keys).perform();
+    return this;
+  }
+
+  Object run(String script) {
+    return chrome.executeScript(script);
+  }
+
+  /** Looks at the page wide and narrow, light and dark. It must never be wider than the window. */
+  Browser photograph(String name) {
+    for (int width : List.of(400, 1280)) {
+      String scheme = width == 400 ? "dark" : "light";
+      show(width, 600, scheme);
+      assertThat(run("return document.documentElement.scrollWidth"))
+          .as("width of %s", name)
+          .isEqualTo((long) width);
+      show(
+          width,
+          Math.min(2400, ((Long) run("return document.documentElement.scrollHeight")).intValue()),
+          scheme);
+      Path folder =
+          World.io(
+              () ->
+                  Files.createDirectories(
+                      Project.ROOT.resolve("integration-tests/target/screenshots")));
+      World.io(
+          () ->
+              Files.write(
+                  folder.resolve(name + "-" + width + ".png"),
+                  chrome.getScreenshotAs(OutputType.BYTES)));
+    }
+    show(1280, 800, "light");
+    return this;
+  }
+
+  /** Errors of scripts, and whatever the pages were kept from loading. */
+  List<String> errors() {
+    return chrome.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .map(Object::toString)
+        .filter(it -> !it.contains("responded with a status of 4"))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    chrome.quit();
+  }
+
+  private void show(int width, int height, String scheme) {
+    chrome.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    chrome.executeCdpCommand(
+        "Emulation.setEmulatedMedia",
+        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+  }
+
+  private static Optional<Path> onPath(String program) {
+    return Stream.of(System.getenv("PATH").split(":"))
+        .map(folder -> Path.of(folder, program))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+}
